@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
+from lark import Lark, Token, UnexpectedCharacters, UnexpectedToken
 
 from dsl.expression.nodes import Call, Interpolation, Invalid, Literal, Node, Select, children
 from dsl.grammars import load_parser
@@ -116,7 +116,7 @@ def _span(first: Token | Node, last: Token | None = None) -> Span:
     return Span(NOWHERE.source, start or 0, end or 0)
 
 
-class _TreeBuilder(Transformer[Token, Node]):
+class _TreeBuilder:
     def string(self, parts: list[Token]) -> Node:
         return Literal(parts[0][1:-1].replace("''", "'"), _span(parts[0]))
 

@@ -100,7 +100,7 @@ def _uses_in(node: object, bindings: list[Binding]) -> Iterator[Use]:
         case syntax.Declarator(name=name) | syntax.ForOf(variable=name):
             if binding := _declared(name, bindings, is_item=isinstance(node, syntax.ForOf)):
                 yield Use(name.span, binding)
-            yield from _uses_in([part for part in node if part is not name], bindings)
+            yield from _uses_in([part for part in vars(node).values() if part is not name], bindings)
         case syntax.Object():
             for key, value in node.members:
                 is_shorthand = key is not None and key.span == value.span
@@ -110,6 +110,8 @@ def _uses_in(node: object, bindings: list[Binding]) -> Iterator[Use]:
         case tuple() | list():
             for part in node:
                 yield from _uses_in(part, bindings)
+        case _ if hasattr(node, "span"):
+            yield from _uses_in(list(vars(node).values()), bindings)
 
 
 def _visible(name: syntax.Name, bindings: list[Binding]) -> Binding | None:

@@ -15,7 +15,7 @@ _ESCAPING = {"data": Escaping.KEYS_AND_STRINGS, "definition": Escaping.NOWHERE}
 
 
 def find_method(call: syntax.Invocation) -> ActionMethod:
-    path, arguments = syntax.path_of(call.callee), call.arguments
+    path, arguments = call.path, call.arguments
     if len(path) == 4 and path[:2] == ["ctx", "connectors"]:
         return CONNECTOR_CALL
     if path == ["ctx", "connectorWebhook"] and len(arguments) == 2 and isinstance(arguments[1], syntax.Object):
@@ -39,7 +39,7 @@ def read_arguments(method: ActionMethod, call: syntax.Invocation, values: Values
     """Fill `given`, which after a mistake still holds the arguments before it."""
     usage = f"Write await {method.signature}."
     if method is CONNECTOR_CALL and isinstance(operation := call.callee, syntax.Access):
-        given.update(connector=syntax.path_of(operation)[2], operation=values.lower(operation.key))
+        given.update(connector=call.path[2], operation=values.lower(operation.key))
     arguments = values.context.at_most(len(method.parameters), call.arguments, f"ctx.{method.name}")
     for parameter, argument in zip(method.parameters, arguments, strict=False):
         if syntax.is_undefined(argument) and parameter.optional:

@@ -62,7 +62,8 @@ class Builder:
 
     def string(self, parts: Parts) -> syntax.String:
         token = parts[0]
-        return syntax.String(unquote(token.text) if token.type == "STRING" else token.text, _span(token, token))
+        text = unquote(token.text) if token.type == "STRING" else token.text
+        return syntax.String(text, Span(current_source.get(), token.start, token.end))
 
     def number(self, parts: Parts) -> syntax.Number:
         return syntax.Number(parts[0].text, _span(parts[0], parts[0]))
@@ -107,6 +108,17 @@ class Builder:
 
     def invocation(self, parts: Parts) -> syntax.Invocation:
         return syntax.Invocation(parts[0], parts[2:-1:2], _span(parts[0], parts[-1]))
+
+    def keyed(self, parts: Parts) -> syntax.Access:
+        target, key = parts
+        source, start, _ = target.span
+        name = syntax.String(key.text[4:-2], Span(source, key.start + 3, key.end - 1))
+        return syntax.Access(target, name, True, False, Span(source, start, key.end))
+
+    def context_call(self, parts: Parts) -> syntax.ContextCall:
+        callee = parts[0]
+        span = Span(current_source.get(), callee.start, parts[-1].end)
+        return syntax.ContextCall(callee.text[4:], parts[2:-1:2], span)
 
     def prefixed(self, parts: Parts) -> syntax.Unary:
         return syntax.Unary(parts[0].text, parts[1], _span(*parts))

@@ -10,10 +10,6 @@ from dsl.diagnostics import CompileError, Diagnostic
 from dsl.located import Members, Text, plain, span_of
 from dsl.model import Flow
 from dsl.source import Source, Span
-from dsl.typescript.parser import parse_block, parse_expression
-
-# isort: split
-# The parser comes first, so that the rest takes the memory that reading its tables has let go of.
 from dsl.typescript import constructor, syntax
 from dsl.typescript.actions import ONLY_ACTIONS, Given, known_options
 from dsl.typescript.annotations import annotate, apply_patch
@@ -21,6 +17,7 @@ from dsl.typescript.cloud_spelling import accept_cloud_spelling
 from dsl.typescript.context import Context
 from dsl.typescript.expressions import Expressions
 from dsl.typescript.outline import Member, find_class, members_of, statements_of
+from dsl.typescript.parser import parse_block, parse_expression
 from dsl.typescript.scanner import Tokens
 from dsl.typescript.statements import Statements
 from dsl.typescript.tags import Tags, jsdoc_texts
@@ -44,7 +41,7 @@ def compile_leniently(source: Source, settings: dict[str, Any] | None = None) ->
     gc.disable()  # the trees hold no cycles, and collecting while they grow costs as much as building them
     diagnostics: list[Diagnostic] = []
     try:
-        return _compile(Tokens(source, diagnostics), settings)
+        return _compile(Tokens(source, diagnostics, join_idioms=True), settings)
     except CompileError as error:
         raise CompileError(_in_order([*diagnostics, *error.diagnostics])) from None
     except RecursionError:

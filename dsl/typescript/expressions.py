@@ -129,7 +129,7 @@ class Expressions:
         return ObjectOf(members, literal.span)
 
     def _access(self, access: syntax.Access) -> Node:
-        target, key, safe, dotted, span = access
+        target, key, dotted, span = access.target, access.key, access.dotted, access.span
         if type(target) is syntax.Name and type(key) is syntax.String and target.text in ENUMS:
             members = ENUMS[target.text]
             if key.value not in members:
@@ -144,7 +144,7 @@ class Expressions:
             if key.value == "length":
                 return Call("length", [owner], span)
             dotted = type(owner) is not Literal and key.value[0] != "#"
-        return Select(owner, self.lower(key), safe, dotted, span)
+        return Select(owner, self.lower(key), access.safe, dotted, span)
 
     def _constant(self, expression: syntax.Expression) -> Node | None:
         """`config.site`, where `config` is a const object. No expression can hold the object, but one can hold this."""
@@ -161,7 +161,7 @@ class Expressions:
         return self.lower(group.inner)
 
     def _unary(self, unary: syntax.Unary) -> Node:
-        operator, operand, span = unary
+        operator, operand, span = unary.operator, unary.operand, unary.span
         if operator == "-" and type(operand) is syntax.Number:
             return self._number(operand, "-", span)
         if operator == "-":
@@ -173,7 +173,7 @@ class Expressions:
         raise unsupported("=" if operator in ("++", "--") else operator, span)
 
     def _operation(self, operation: syntax.Operation) -> Node:
-        operators, operands, span = operation
+        operators, operands, span = operation.operators, operation.operands, operation.span
         nodes = self._all(operands)
         if operators[0] in VARIADIC:
             return Call(VARIADIC[operators[0]], nodes, span)
@@ -201,11 +201,10 @@ class Expressions:
         return True
 
     def _conditional(self, conditional: syntax.Conditional) -> Node:
-        return Call("if", self._all([*conditional[:3]]), conditional.span)
+        return Call("if", self._all([conditional.condition, conditional.then, conditional.otherwise]), conditional.span)
 
     def _invocation(self, invocation: syntax.Invocation) -> Node:
-        callee, arguments, span = invocation
-        path = syntax.path_of(callee)
+        path, arguments, span = invocation.path, invocation.arguments, invocation.span
         if len(path) == 2 and path[0] == "ctx":
             return self._context_call(path[1], arguments, span)
         if path[:2] == ["ctx", "odata"]:
@@ -217,6 +216,7 @@ class Expressions:
             return Call(function, self._all(kept), span)
         if len(path) == 1 and self.context.in_console:
             return self._context_call(path[0], arguments, span)
+        callee = invocation.callee
         if path and path[0] in ADVICE and path[0] not in self.context.variables and path[0] not in self.context.locals:
             raise unsupported(path[0], callee.span)
         if type(callee) is not syntax.Access or type(callee.key) is not syntax.String:
@@ -284,6 +284,7 @@ _LOWERINGS: dict[type, Callable[[Expressions, Any], Node]] = {
     syntax.Object: Expressions._object,
     syntax.Access: Expressions._access,
     syntax.Invocation: Expressions._invocation,
+    syntax.ContextCall: Expressions._invocation,
     syntax.Group: Expressions._group,
     syntax.Unary: Expressions._unary,
     syntax.Operation: Expressions._operation,
@@ -326,7 +327,7 @@ def _array(items: list[Node], span: Span) -> Call:
 
 
 def _is_written_as_text(expression: syntax.Expression) -> bool:
-    if type(expression) is syntax.Invocation and type(callee := expression.callee) is syntax.Access:
+    if isinstance(expression, syntax.Invocation) and type(callee := expression.callee) is syntax.Access:
         return type(callee.key) is syntax.String and callee.key.value in _TEXT_METHODS
     return type(expression) in (syntax.String, syntax.Template)
 

@@ -46,7 +46,7 @@ def lower_filter(expression: syntax.Invocation | syntax.Tagged, expressions: Exp
 
 
 def _builder(expression: syntax.Expression) -> str | None:
-    path = syntax.path_of(expression.callee) if isinstance(expression, syntax.Invocation) else []
+    path = expression.path if isinstance(expression, syntax.Invocation) else []
     return ".".join(path[2:]) if path[:2] == ["ctx", "odata"] else None
 
 

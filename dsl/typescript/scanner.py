@@ -2,38 +2,43 @@
 
 Scanning goes on after a mistake, and a bracket left open is given up at the next `;` or `}`, so that a half-typed
 statement spoils nothing after it.
+
+Most of a flow's code is two idioms: `ctx.name` before a bracket, and `?.['key']`. The compiler takes each as one token,
+which spares it a third of the tokens. The editor needs their parts.
 """
 
 from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections.abc import Callable
+from operator import attrgetter
 from sys import intern
 
 from dsl.diagnostics import CompileError, Diagnostic
 from dsl.source import Source, Span
 from flow_base import limits
 
-_TOKEN = re.compile(
-    r"""(?:\s+|\ufeff|//[^\n]*|/\*[\s\S]*?\*/)*+
-    (?:(?P<NAME>(?:[^\W\d]|[$\#])[\w$]*)
-      |(?P<STRING>'(?:[^'\\\n]+|\\\r?[\s\S])*+'|"(?:[^"\\\n]+|\\\r?[\s\S])*+")
-      |(?P<NUMBER>\.?\d(?:[eE][+-]\d|\w)*+(?:\.(?:[eE][+-]\d|\w)*+)?)
-      |(?P<UNCLOSED>['"][^\n]*|/\*[\s\S]*)
-      |(?P<MARK>\?\.(?!\d)|[=!]==?|=>|\.\.\.|\+\+|--|(?:&&|\|\||\?\?|\*\*|[-+*/%<>])=?|[\s\S])
-      |(?P<END>\Z))""",
-    re.VERBOSE,
-)
+_GAP = r"\s*+(?:(?://[^\n]*|/\*[\s\S]*?\*/|\ufeff)\s*+)*+"
+_IDIOMS = r"(?P<CALLEE>ctx\.[A-Za-z]\w*(?=\())|(?P<KEY>\?\.\['[^'\\\n]*'\])"
+_TOKENS = r"""
+     (?P<NAME>(?:[^\W\d]|[$\#])[\w$]*)
+    |(?P<STRING>'(?:[^'\\\n]+|\\\r?[\s\S])*+'|"(?:[^"\\\n]+|\\\r?[\s\S])*+")
+    |(?P<NUMBER>\.?\d(?:[eE][+-]\d|\w)*+(?:\.(?:[eE][+-]\d|\w)*+)?)
+    |(?P<UNCLOSED>['"][^\n]*|/\*[\s\S]*)
+    |(?P<MARK>\?\.(?!\d)|[=!]==?|=>|\.\.\.|\+\+|--|(?:&&|\|\||\?\?|\*\*|[-+*/%<>])=?|[\s\S])
+    |(?P<END>\Z)
+"""
 _TEMPLATE_TEXT = re.compile(r"(?:[^`\\$]+|\\[\s\S]?|\$(?!\{))*+(`|\$\{)?")
 _REGULAR_EXPRESSION = r"(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*+\]){1,2000}+/\w*"
 _OPENER_OF = {")": "(", "]": "[", "}": "{"}
-_STRUCTURAL = frozenset([*"([{}]);`/", "=>", ">="])
-_VALUES = frozenset({"NAME", "STRING", "NUMBER", "TEMPLATE", "TEMPLATE_TAIL", "OPAQUE", "UNCLOSED"})
+_VALUES = frozenset({"NAME", "STRING", "NUMBER", "TEMPLATE", "TEMPLATE_TAIL", "OPAQUE", "UNCLOSED", "KEY"})
 _CONTINUING_WORDS = frozenset({"else", "catch", "finally", "as", "satisfies"})
 _WORDS_BEFORE_A_VALUE = frozenset(
     {"return", "typeof", "case", "throw", "in", "instanceof", "void", "delete", "else", "do", "await", "yield"}
 )
 _OPEN_ANNOTATION = r"\b(?:let|const|var)\s+[\w$]+\s*:[^=;\n]*<[^=;\n]*\Z"
+_START = attrgetter("start")
 _LONGEST_ANNOTATION = 300
 _DEEPEST = limits.VALUE_NESTING + limits.ACTION_NESTING
 
@@ -44,25 +49,34 @@ class Token:
     __slots__ = ("depth", "end", "start", "text", "type")
 
     def __init__(self, kind: str, text: str, start: int, end: int, depth: int) -> None:
-        self.type, self.text, self.start, self.end, self.depth = kind, text, start, end, depth
+        self.type = kind
+        self.text = text
+        self.start = start
+        self.end = end
+        self.depth = depth
 
 
 class Tokens(list[Token]):
     """All the tokens of a source. The last is END, at depth -1."""
 
-    def __init__(self, source: Source, diagnostics: list[Diagnostic]) -> None:
+    def __init__(self, source: Source, diagnostics: list[Diagnostic], *, join_idioms: bool = False) -> None:
         self.source = source
         self.diagnostics = diagnostics
         self._open: list[int] = []
         self._closing_braces: dict[int, int] = {}  # by the opening one, so that a long body is stepped over at once
-        self._scan()
+        kinds = f"{_IDIOMS}|{_TOKENS}" if join_idioms else _TOKENS
+        pattern = re.compile(f"{_GAP}(?:{kinds})", re.VERBOSE)
+        position: int | None = 0
+        while position is not None:
+            position = self._scan(pattern, position)
+        self[-1].depth = -1
 
     def span(self, first: int, last: int | None = None) -> Span:
         return Span(self.source, self[first].start, self[first if last is None else last].end)
 
     def gap_before(self, offset: int) -> Span:
         """The spaces and comments before the first token that starts at `offset` or later."""
-        index = min(bisect_left(self, offset, key=lambda token: token.start), len(self) - 1)
+        index = min(bisect_left(self, offset, key=_START), len(self) - 1)
         return Span(self.source, self[index - 1].end if index else 0, self[index].start)
 
     def starts_line(self, index: int) -> bool:
@@ -97,40 +111,32 @@ class Tokens(list[Token]):
                 break
         return index
 
-    def _scan(self) -> None:
-        text, position, kind = self.source.text, 0, ""
-        match_at, append, opened = _TOKEN.match, self.append, self._open
-        while kind != "END":
-            found = match_at(text, position)
-            assert found is not None
+    def _scan(self, pattern: re.Pattern[str], position: int) -> int | None:
+        """Add tokens up to the end, or up to one that does not end where the pattern has it. Then say where it does."""
+        opened = self._open
+        for found in pattern.finditer(self.source.text, position):
             kind = found.lastgroup or ""
-            start, position = found.span(kind)
-            token = Token(kind, intern(text[start:position]), start, position, len(opened))
-            if token.text in _STRUCTURAL:
-                self._structure(token)
-                position = token.end
+            text, end = intern(found[kind]), found.end()
+            token = Token(kind, text, end - len(text), end, len(opened))
+            if text in _STRUCTURAL:
+                _STRUCTURAL[text](self, token)
+            elif kind == "CALLEE" and self and self[-1].text in (".", "?."):  # a property that is called ctx
+                self._extend(token, "NAME", token.start + len("ctx"))
             elif kind == "UNCLOSED":
-                self._unclosed(token, "comment" if token.text[0] == "/" else "string")
-            append(token)
-        self[-1].depth = -1
+                self._unclosed(token, "comment" if text[0] == "/" else "string")
+            self.append(token)
+            if token.end != end:
+                return token.end
+            if not text:
+                break
+        return None
 
-    def _structure(self, token: Token) -> None:
-        mark = token.text
-        if mark in "([{":
-            self._enter(token)
-        elif mark in _OPENER_OF:
-            self._leave(token)
-        elif mark == "`":
-            self._template(token, "TEMPLATE", "TEMPLATE_HEAD")
-        elif mark == ";":
-            self._give_up_brackets()
-            token.depth = len(self._open)
-        elif mark == "=>":
-            self._mark_arrow()
-        elif mark == ">=":
-            self._end_type_arguments(token)
-        elif not self._divides(token):
-            self._regular_expression(token)
+    def _end_statement(self, semicolon: Token) -> None:
+        self._give_up_brackets()
+        semicolon.depth = len(self._open)
+
+    def _open_template(self, token: Token) -> None:
+        self._template(token, "TEMPLATE", "TEMPLATE_HEAD")
 
     def _end_type_arguments(self, token: Token) -> None:
         """In `let rows: Array<Row>= []` the two characters are two tokens."""
@@ -157,6 +163,8 @@ class Tokens(list[Token]):
         return index
 
     def _regular_expression(self, slash: Token) -> None:
+        if self._divides(slash):
+            return
         if literal := re.compile(_REGULAR_EXPRESSION).match(self.source.text, slash.end):
             self._extend(slash, "OPAQUE", literal.end())
 
@@ -196,7 +204,7 @@ class Tokens(list[Token]):
         if not found[1]:
             self._unclosed(token, "template")
 
-    def _mark_arrow(self) -> None:
+    def _mark_arrow(self, _: Token) -> None:
         """Only `=>` tells that what came before it was a list of parameters."""
         index = len(self) - 1
         if index > 0 and self[index].text == ")":
@@ -218,3 +226,14 @@ class Tokens(list[Token]):
         self.diagnostics.append(
             Diagnostic("syntax-error", f"this {what} is never closed", span, f"End it with {closer}.")
         )
+
+
+_STRUCTURAL: dict[str, Callable[[Tokens, Token], None]] = {
+    **dict.fromkeys("([{", Tokens._enter),
+    **dict.fromkeys(")]}", Tokens._leave),
+    ";": Tokens._end_statement,
+    "`": Tokens._open_template,
+    "/": Tokens._regular_expression,
+    "=>": Tokens._mark_arrow,
+    ">=": Tokens._end_type_arguments,
+}

@@ -76,7 +76,8 @@ class Statements:
                 self.context.unreadable.update(re.findall(r"[\w$]+", statement.span.text))
             elif isinstance(statement, syntax.Declaration) and statement.keyword != "const":
                 original = Tags(self.tokens.gap_before(statement.span.start), []).get("originalName")
-                for name, _, value, _ in statement.declarators:
+                for declarator in statement.declarators:
+                    name, value = declarator.name, declarator.value
                     if not (value and _awaited(value)) and name.text not in self.context.variables:
                         variable = self.context.variables[name.text] = Variable(str(original or name.text), "")
                         meaning = reference("variables", variable.name, name.span)
@@ -205,7 +206,7 @@ class Statements:
         return variables.declare(declarator, tags, self.values)
 
     def _alias(self, declarator: syntax.Declarator) -> Local:
-        name, _, written, _ = declarator
+        name, written = declarator.name, declarator.value
         if written is None:
             raise refusal("syntax-error", f"const {name.text} has no value", name.span, "Give it one, or write let.")
         if name.text in self.context.variables:
@@ -238,7 +239,7 @@ class Statements:
 
     def _literal_condition(self, condition: syntax.Expression) -> Any:
         """What `ctx.eval` holds, if it can only be passed on as it is: an object, or text that we cannot parse."""
-        if isinstance(condition, syntax.Invocation) and syntax.path_of(condition.callee) == ["ctx", "eval"]:
+        if isinstance(condition, syntax.Invocation) and condition.path == ["ctx", "eval"]:
             value = self.values.lower(condition)
             if isinstance(value, dict) or isinstance(tree_of(value), Invalid):
                 return value
@@ -350,7 +351,7 @@ def _awaited(expression: syntax.Expression) -> syntax.Invocation | None:
     expression = syntax.ungrouped(expression)
     if type(expression) is syntax.Unary and expression.operator == "await":
         call = syntax.ungrouped(expression.operand)
-        return call if type(call) is syntax.Invocation else None
+        return call if isinstance(call, syntax.Invocation) else None
     return None
 
 

@@ -109,7 +109,7 @@ class Values:
 
     def _spelled(self, call: syntax.Invocation | syntax.Tagged) -> Any:
         """The calls that choose how a whole value is spelled. None for all others."""
-        path = syntax.path_of(call[0])
+        path = syntax.path_of(call.tag) if isinstance(call, syntax.Tagged) else call.path
         if path[:2] == ["ctx", "odata"]:
             from dsl.typescript.odata import lower_filter
 

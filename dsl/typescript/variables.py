@@ -37,7 +37,7 @@ class Change(NamedTuple):
 
 def declare(declarator: syntax.Declarator, tags: Tags, values: Values) -> Members:
     """The entry of `variables` that the declarator stands for."""
-    name, _, written, span = declarator
+    name, written, span = declarator.name, declarator.value, declarator.span
     context = values.context
     given = written is not None and not syntax.is_undefined(written)
     value = _value(written, tags, values) if written and given else None
