@@ -13,7 +13,7 @@ from dsl.expression.nodes import ArrayOf, Literal, Node, ObjectOf
 from dsl.expression.parser import Locator, parse_string
 from dsl.source import NOWHERE, Span
 
-_ESCAPE = re.compile(r"\\u[dD][89abAB]\w\w\\u\w{4}|\\u\{\w+\}|\\u\w{4}|\\x\w\w|\\.", re.DOTALL)
+_ESCAPE = r"(?s)\\u[dD][89abAB]\w\w\\u\w{4}|\\u\{\w+\}|\\u\w{4}|\\x\w\w|\\."
 
 
 class Text(str):
@@ -83,10 +83,10 @@ def _locator(text: str, span: Span) -> Locator:
     written, first = span.text[1:-1], span.start + 1
     if written == text:
         return lambda start, end: Span(span.source, first + start, first + end)
-    offsets, at = [], 0
+    offsets, at, escape_at = [], 0, re.compile(_ESCAPE).match
     for character in text:
         offsets.append(first + at)
-        if escape := _ESCAPE.match(written, at):
+        if escape := escape_at(written, at):
             at = escape.end()
         elif written[at : at + 1] == character:
             at += 1

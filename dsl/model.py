@@ -44,11 +44,13 @@ class Action:
         self.name_span = span_of(name, around)
         self.span = span_of(definition, self.name_span)
         self.blocks: list[Block] = []
-        self.loop: Action | None = next((outer for outer in self.enclosing() if outer.type.is_loop), None)
+        owner = parent.owner
+        self.loop: Action | None = owner and (owner if owner.type.is_loop else owner.loop)  # the innermost around it
         self.run_after: dict[str, frozenset[str]] = {
             earlier.lower(): frozenset(str(status).lower() for status in _as_list(statuses))
             for earlier, statuses in _object(definition, "runAfter", self.span).items()
         }
+        self.static_result = _static_result(definition)
         self._trees: dict[tuple[str, ...], Node] = {}
 
     def setting(self, *path: str) -> Any:
@@ -103,13 +105,6 @@ class Action:
         if self.type is not FOREACH or is_nested or self.has_option("Sequential") or type(repetitions) is not int:
             return 1
         return max(1, min(repetitions, _MOST_REPETITIONS))
-
-    @cached_property
-    def static_result(self) -> str | None:
-        """The name of the static result that stands in for it, if one is enabled."""
-        setting = self.setting("runtimeConfiguration", "staticResult")
-        is_enabled = str(member(setting, "staticResultOptions")).lower() == "enabled"
-        return str(member(setting, "name")) if is_enabled else None
 
     def variables_written(self) -> list[str]:
         """The names of the variables that it initialises or changes."""
@@ -245,9 +240,24 @@ def member(value: Any, *path: str) -> Any:
         if not isinstance(value, dict):
             return None
         if key not in value:
-            key = next((other for other in value if other.lower() == key.lower()), key)
+            key = _key_like(key, value)
         value = value.get(key)
     return value
+
+
+def _key_like(key: str, members: dict[str, Any]) -> str:
+    lowered = key.lower()
+    for other in members:
+        if other.lower() == lowered:
+            return other
+    return key
+
+
+def _static_result(definition: dict[str, Any]) -> str | None:
+    """The name of the static result that stands in for an action, if one is enabled."""
+    setting = member(definition, "runtimeConfiguration", "staticResult")
+    is_enabled = setting and str(member(setting, "staticResultOptions")).lower() == "enabled"
+    return str(member(setting, "name")) if is_enabled else None
 
 
 def _blocks_of(action: Action) -> Iterator[Block]:

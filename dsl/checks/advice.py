@@ -77,10 +77,11 @@ def unknown_parameters(survey: Survey) -> Findings:
 
 
 def _items(survey: Survey) -> Findings:
-    for action, _, call in survey.uses("item"):
+    for use in survey.uses("item"):
+        action = use.action
         if not action.type.per_row and not any(outer.type is FOREACH for outer in action.enclosing()):
             hint = "It works inside a Foreach, and for each row of a Select, Filter array or table."
-            yield warning("item-outside-loop", "item() has no item here", call.span, hint)
+            yield warning("item-outside-loop", "item() has no item here", use.call.span, hint)
 
 
 def _power_apps(survey: Survey) -> Findings:

@@ -43,7 +43,8 @@ def _syntax(survey: Survey) -> Findings:
 
 def _calls(survey: Survey) -> Findings:
     for name, uses in survey.calls.items():
-        for _, _, call in uses if name not in _AGENT_FUNCTIONS else ():
+        for use in uses if name not in _AGENT_FUNCTIONS else ():
+            call = use.call
             if found := _call_problem(call.name, len(call.arguments), call.span):
                 yield found
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from dsl.action_types import INITIALIZE_VARIABLE, SET_VARIABLE, VARIABLE_WRITERS, ActionType
-from dsl.expression.nodes import Call, Invalid, Literal, Node, children, named_argument
+from dsl.expression.nodes import Call, Literal, Node, children, named_argument
 from dsl.located import tree_of
 from dsl.model import Action, Flow, member
 from dsl.source import Span
@@ -26,12 +26,13 @@ class Expression(NamedTuple):
     tree: Node
 
 
-class Use(NamedTuple):
+class Use:
     """One call of a function."""
 
-    action: Action
-    key: str
-    call: Call
+    def __init__(self, action: Action, key: str, call: Call) -> None:
+        self.action = action
+        self.key = key
+        self.call = call
 
     @property
     def name(self) -> str | None:
@@ -148,12 +149,17 @@ class Survey:
 
     def finishes_before(self, first: Action, second: Action) -> bool:
         """Whether `first` is, or lies in, something that `second` or a block around it waits for."""
+        if first.parent is second.parent:  # as most are
+            return self._waits_for(second, first)
         around_first = {outer.parent: outer for outer in (first, *first.enclosing())}
         for outer in (second, *second.enclosing()):
             if sibling := around_first.get(outer.parent):
-                # An action in a cycle has no order, and has been reported for that.
-                return bool(self.earlier.get(outer, -1) & self._bits[sibling])
+                return self._waits_for(outer, sibling)
         return False
+
+    def _waits_for(self, action: Action, sibling: Action) -> bool:
+        # An action in a cycle has no order, and has been reported for that.
+        return bool(self.earlier.get(action, -1) & self._bits[sibling])
 
     def _read(self, value: Any, action: Action, key: str) -> None:
         if isinstance(value, str):
@@ -170,12 +176,13 @@ class Survey:
 
     def _read_tree(self, expression: Expression) -> None:
         self.expressions.append(expression)
-        pending = [expression.tree]
+        action, key, _, tree = expression
+        pending = [tree]
         for node in pending:
             if type(node) is Call:
-                self.calls[node.name.lower()].append(Use(expression.action, expression.key, node))
+                self.calls[node.name.lower()].append(Use(action, key, node))
                 pending += node.arguments
-            elif type(node) not in (Literal, Invalid):
+            elif type(node) is not Literal:
                 pending += children(node)
 
 

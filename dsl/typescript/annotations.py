@@ -18,12 +18,13 @@ COPIED = {
     "trackedProperties": "trackedProperties",
     "metadata": "metadata",
 }
+_NAMING = {"action", "type"}  # the commonest tags, which leave the action's keys alone
 
 
 def annotate(action: Members, tags: Tags, context: Context) -> None:
-    type_name = str(action.get("type"))
-    if not tags.values:
+    if tags.values.keys() <= _NAMING:
         return
+    type_name = str(action.get("type"))
     action.update({key: tags.get(tag) for tag, key in COPIED.items() if tag in tags.values})
     inputs = action.get("inputs")
     calls_out = isinstance(inputs, dict) and not action_type(type_name).is_local

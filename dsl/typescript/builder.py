@@ -39,6 +39,12 @@ def _span(first: Any, last: Any) -> Span:
     return Span(current_source.get(), start, last.end if type(last) is Token else last.span.end)
 
 
+def _string_in(idiom: Token, source: Source) -> syntax.String:
+    """The string that stands before an idiom's closing bracket. It has no escapes."""
+    quote = idiom.text.index("'")
+    return syntax.String(idiom.text[quote + 1 : -2], Span(source, idiom.start + quote, idiom.end - 1))
+
+
 def _nodes(parts: Parts) -> Parts:
     return [part for part in parts if type(part) is not Token]
 
@@ -112,13 +118,17 @@ class Builder:
     def keyed(self, parts: Parts) -> syntax.Access:
         target, key = parts
         source, start, _ = target.span
-        name = syntax.String(key.text[4:-2], Span(source, key.start + 3, key.end - 1))
-        return syntax.Access(target, name, True, False, Span(source, start, key.end))
+        return syntax.Access(target, _string_in(key, source), True, False, Span(source, start, key.end))
 
     def context_call(self, parts: Parts) -> syntax.ContextCall:
         callee = parts[0]
         span = Span(current_source.get(), callee.start, parts[-1].end)
-        return syntax.ContextCall(callee.text[4:], parts[2:-1:2], span)
+        return syntax.ContextCall(callee.text.removeprefix("ctx."), parts[2:-1:2], span)
+
+    def reference(self, parts: Parts) -> syntax.ContextCall:
+        token, source = parts[0], current_source.get()
+        name = token.text[len("ctx.") : token.text.index("(")]
+        return syntax.ContextCall(name, [_string_in(token, source)], Span(source, token.start, token.end))
 
     def prefixed(self, parts: Parts) -> syntax.Unary:
         return syntax.Unary(parts[0].text, parts[1], _span(*parts))

@@ -29,12 +29,29 @@ class Local(NamedTuple):
     value: Any = None  # for an alias of an object or array literal: its JSON
 
 
+class _Reporting:
+    """Every value is lowered in one of these, and `contextmanager` would take five times as long."""
+
+    def __init__(self, diagnostics: list[Diagnostic]) -> None:
+        self._diagnostics = diagnostics
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        if not isinstance(error, CompileError):
+            return False
+        self._diagnostics += error.diagnostics
+        return True
+
+
 class Context:
     in_console = False
 
     def __init__(self, settings: dict[str, Any] | None = None) -> None:
         self.settings = settings or {}
         self.diagnostics: list[Diagnostic] = []
+        self._reporting = _Reporting(self.diagnostics)
         self.variables: dict[str, Variable] = {}  # by identifier
         self.locals: dict[str, Local] = {}
         self.bindings: list[Binding] = []
@@ -60,13 +77,9 @@ class Context:
             self.warn("ignored-code", problem, surplus[0].span._replace(end=surplus[-1].span.end), "Remove it.")
         return arguments[:count]
 
-    @contextmanager
-    def reporting(self) -> Iterator[None]:
+    def reporting(self) -> _Reporting:
         """Record a refusal and go on after the `with`."""
-        try:
-            yield
-        except CompileError as error:
-            self.diagnostics += error.diagnostics
+        return self._reporting
 
     @contextmanager
     def block_scope(self) -> Iterator[None]:

@@ -38,7 +38,7 @@ class Expressions:
         """Lower an expression that is no part of another."""
         node = self.lower(expression)
         span = expression.span
-        if self.context.locals or span.end - span.start > limits.EXPRESSION_NESTING:
+        if self.context.locals or span.end - span.start > limits.EXPRESSION_NESTING:  # only then can it be too deep
             with self.context.reporting():
                 return self.bounded(node, span)
             return Literal(None, span)
@@ -101,7 +101,7 @@ class Expressions:
         value = -value if sign else value
         if isinstance(value, int) and not -(2**63) <= value < 2**63:
             raise refusal("invalid-number", "the number does not fit in 64 bits", number.span, "Use ctx.decimal('…').")
-        plain = re.fullmatch(r"\d+\.\d+", number.text)
+        plain = type(value) is float and re.fullmatch(r"\d+\.\d+", number.text)
         return Literal(value, span or number.span, sign + number.text if plain else None)
 
     def _template(self, template: syntax.Template) -> Node:

@@ -70,17 +70,18 @@ class _Reading:
     def finish(self) -> Any:
         tokens, feed = self.tokens, self.state.feed_token
         while self.index < self.end:
-            token = tokens[self.index]
-            kind = token.type
-            if kind == "ARROW" or token.text in _AMBIGUOUS:
+            token = fed = tokens[self.index]
+            kind, text = token.type, token.text
+            if kind == "ARROW" or text in _AMBIGUOUS:
                 self._settle(token)
                 continue
             if kind == "MARK":
-                token.type = _TERMINALS.get(token.text, kind)
-            is_keyword = kind == "NAME" and token.text in _TERMINALS and not self._is_property()
-            try:
+                token.type = _TERMINALS.get(text, kind)
+            elif kind == "NAME" and text in _TERMINALS and not self._is_property():
                 # A keyword is fed as a copy: stepping over code relies on its being a NAME.
-                feed(self._joined(_TERMINALS[token.text], self.index, self.index + 1) if is_keyword else token)
+                fed = Token(_TERMINALS[text], text, token.start, token.end, token.depth)
+            try:
+                feed(fed)
             except UnexpectedToken:
                 self._mend(token)
             else:

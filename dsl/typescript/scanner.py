@@ -3,8 +3,8 @@
 Scanning goes on after a mistake, and a bracket left open is given up at the next `;` or `}`, so that a half-typed
 statement spoils nothing after it.
 
-Most of a flow's code is two idioms: `ctx.name` before a bracket, and `?.['key']`. The compiler takes each as one token,
-which spares it a third of the tokens. The editor needs their parts.
+Most of a flow's code is three idioms: `ctx.name` before a bracket, `ctx.name('text')` and `?.['key']`. The compiler
+takes each as one token, which nearly halves their number. The editor needs their parts.
 """
 
 from __future__ import annotations
@@ -20,19 +20,23 @@ from dsl.source import Source, Span
 from flow_base import limits
 
 _GAP = r"\s*+(?:(?://[^\n]*|/\*[\s\S]*?\*/|\ufeff)\s*+)*+"
-_IDIOMS = r"(?P<CALLEE>ctx\.[A-Za-z]\w*(?=\())|(?P<KEY>\?\.\['[^'\\\n]*'\])"
-_TOKENS = r"""
-     (?P<NAME>(?:[^\W\d]|[$\#])[\w$]*)
+_IDIOMS = r"""
+     ctx\.[A-Za-z]\w*+(?:(?P<REFERENCE>\('[^'\\\n]*'\))|(?P<CALLEE>(?=\()))
+    |\?(?P<KEY>\.\['[^'\\\n]*'\])
+"""
+_KINDS = r"""
+     (?P<MARK>[(),;:{}\[\]]|\?\.(?!\d)|[=!]==?|=>|\.\.\.|\.(?!\d)|\+\+|--
+             |(?:&&|\|\||\?\?|\*\*|[-+*%<>]|/(?!\*))=?|[^\w$\#'"./])
+    |(?P<NAME>(?:[^\W\d]|[$\#])[\w$]*)
     |(?P<STRING>'(?:[^'\\\n]+|\\\r?[\s\S])*+'|"(?:[^"\\\n]+|\\\r?[\s\S])*+")
     |(?P<NUMBER>\.?\d(?:[eE][+-]\d|\w)*+(?:\.(?:[eE][+-]\d|\w)*+)?)
     |(?P<UNCLOSED>['"][^\n]*|/\*[\s\S]*)
-    |(?P<MARK>\?\.(?!\d)|[=!]==?|=>|\.\.\.|\+\+|--|(?:&&|\|\||\?\?|\*\*|[-+*/%<>])=?|[\s\S])
     |(?P<END>\Z)
 """
 _TEMPLATE_TEXT = re.compile(r"(?:[^`\\$]+|\\[\s\S]?|\$(?!\{))*+(`|\$\{)?")
 _REGULAR_EXPRESSION = r"(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*+\]){1,2000}+/\w*"
 _OPENER_OF = {")": "(", "]": "[", "}": "{"}
-_VALUES = frozenset({"NAME", "STRING", "NUMBER", "TEMPLATE", "TEMPLATE_TAIL", "OPAQUE", "UNCLOSED", "KEY"})
+_VALUES = frozenset({"NAME", "STRING", "NUMBER", "TEMPLATE", "TEMPLATE_TAIL", "OPAQUE", "UNCLOSED", "REFERENCE", "KEY"})
 _CONTINUING_WORDS = frozenset({"else", "catch", "finally", "as", "satisfies"})
 _WORDS_BEFORE_A_VALUE = frozenset(
     {"return", "typeof", "case", "throw", "in", "instanceof", "void", "delete", "else", "do", "await", "yield"}
@@ -64,8 +68,8 @@ class Tokens(list[Token]):
         self.diagnostics = diagnostics
         self._open: list[int] = []
         self._closing_braces: dict[int, int] = {}  # by the opening one, so that a long body is stepped over at once
-        kinds = f"{_IDIOMS}|{_TOKENS}" if join_idioms else _TOKENS
-        pattern = re.compile(f"{_GAP}(?:{kinds})", re.VERBOSE)
+        kinds = f"{_IDIOMS}|{_KINDS}" if join_idioms else _KINDS
+        pattern = re.compile(f"({_GAP})(?:{kinds})", re.VERBOSE)
         position: int | None = 0
         while position is not None:
             position = self._scan(pattern, position)
@@ -113,14 +117,14 @@ class Tokens(list[Token]):
 
     def _scan(self, pattern: re.Pattern[str], position: int) -> int | None:
         """Add tokens up to the end, or up to one that does not end where the pattern has it. Then say where it does."""
-        opened = self._open
-        for found in pattern.finditer(self.source.text, position):
-            kind = found.lastgroup or ""
-            text, end = intern(found[kind]), found.end()
-            token = Token(kind, text, end - len(text), end, len(opened))
+        code, opened = self.source.text, self._open
+        for found in pattern.finditer(code, position):
+            kind, start, end = found.lastgroup or "", found.end(1), found.end()
+            text = intern(code[start:end])
+            token = Token(kind, text, start, end, len(opened))
             if text in _STRUCTURAL:
                 _STRUCTURAL[text](self, token)
-            elif kind == "CALLEE" and self and self[-1].text in (".", "?."):  # a property that is called ctx
+            elif kind in ("CALLEE", "REFERENCE") and self and self[-1].text in (".", "?."):  # a property called ctx
                 self._extend(token, "NAME", token.start + len("ctx"))
             elif kind == "UNCLOSED":
                 self._unclosed(token, "comment" if text[0] == "/" else "string")
@@ -182,11 +186,12 @@ class Tokens(list[Token]):
             raise CompileError([Diagnostic("too-deep", problem, span, "Split it over several actions.")])
 
     def _leave(self, token: Token) -> None:
+        opened = self._open
         while token.text == "}" and self._innermost() in ("(", "["):
-            self._open.pop()
-        if self._innermost() == _OPENER_OF[token.text]:
-            opener = self._open.pop()
-            token.depth = len(self._open)
+            opened.pop()
+        if opened and self[opened[-1]].text == _OPENER_OF[token.text]:
+            opener = opened.pop()
+            token.depth = len(opened)
             if token.text == "}":
                 self._closing_braces[opener] = len(self)
         elif token.text == "}" and self._open:

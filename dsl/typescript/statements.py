@@ -36,7 +36,7 @@ class Names:
         self._uses: Counter[str] = Counter()
 
     def first_free(self, wanted: str) -> str:
-        name, number = wanted, max(self._uses[wanted], 1)
+        name, number = wanted, self._uses.get(wanted, 1)
         while name in self._taken:
             number += 1
             name = f"{wanted}_{number}"
@@ -45,8 +45,10 @@ class Names:
     def take(self, wanted: Text) -> Text:
         name = self.first_free(wanted)
         self._taken.add(name)
-        self._uses[wanted] += name != wanted
-        return wanted if name == wanted else Text(name, wanted.span)
+        if name == wanted:
+            return wanted
+        self._uses[wanted] += 1
+        return Text(name, wanted.span)
 
 
 class Statements:
@@ -101,7 +103,7 @@ class Statements:
 
     def _statement(self, statement: syntax.Statement, ends_case: bool) -> None:
         tags = self._tags(statement.span, heeded=not _is_alias(statement))
-        if tags.get("type", "").lower() == "scope" and not isinstance(statement, syntax.Block):
+        if not isinstance(statement, syntax.Block) and _is_scope(tags):
             hint = "Put the statement in { … }."
             self.context.warn("ignored-code", "only a block can be a scope", tags.spans["type"], hint)
         try:
@@ -223,7 +225,7 @@ class Statements:
         return Local("alias", self.expressions.whole(written))
 
     def _block(self, block: syntax.Block, tags: Tags, ends_case: bool) -> None:
-        if tags.get("type", "").lower() == "scope":
+        if _is_scope(tags):
             self._add_block(
                 "Scope", {"type": "Scope", "actions": self._container(block.statements, block.span)}, tags, block.span
             )
@@ -344,7 +346,11 @@ _LOWERINGS: dict[type, Callable[[Statements, Any, Tags], None]] = {
 
 def _automatic(name: str, statement: Span) -> Text:
     """A name that is written nowhere stands, with no width, at the start of its statement."""
-    return Text(name, statement._replace(end=statement.start))
+    return Text(name, Span(statement.source, statement.start, statement.start))
+
+
+def _is_scope(tags: Tags) -> bool:
+    return "type" in tags.values and tags.values["type"].lower() == "scope"
 
 
 def _awaited(expression: syntax.Expression) -> syntax.Invocation | None:

@@ -53,8 +53,8 @@ TAGS = {
 }
 _COMMENT = re.compile(r"//[^\n]*|/\*[\s\S]*?\*/")
 _TAG = re.compile(r"(?<!\S)@([A-Za-z]+)[ \t]*")
-_OURS_ALONE = "|".join(sorted(TAGS.keys() - {"type", "description"}))  # those two are ordinary JSDoc as well
-_OPENING_TAG = re.compile(rf"(?://|/\*)[\s*]{{0,200}}+(@(?:type[ \t]+scope|{_OURS_ALONE}))\b")
+_OURS_ALONE = TAGS.keys() - {"type", "description"}  # those two are ordinary JSDoc as well
+_OPENING_TAG = re.compile(r"(?://|/\*)[\s*]{0,200}+(@(?:type[ \t]+scope|([A-Za-z]+)))\b")
 _TO_NEXT_TAG = re.compile(r'(?:"(?:[^"\\\n]|\\.)*")?(?:(?!(?<!\S)@[A-Za-z])[^\n])*')
 _QUOTED = r'"(?:[^"\\\n]|\\.)*"'
 
@@ -74,7 +74,8 @@ class Tags:
         documentation = self.comment = next((comment for comment in reversed(comments) if is_jsdoc(comment)), None)
         if documentation:
             self._read(documentation)
-        if "description" not in self.values and (prose := _prose_above(comments, documentation, gap.end)):
+        has_prose = comments != [documentation] and "description" not in self.values
+        if has_prose and (prose := _prose_above(comments, documentation, gap.end)):
             self.values["description"] = prose
 
     def get(self, name: str, default: Any = None) -> Any:
@@ -88,7 +89,9 @@ class Tags:
 
     def _read(self, comment: Span) -> None:
         # Blanking the comment's own marks leaves every offset where it was.
-        text = re.sub(r"(?m)\A/\*\*|^[ \t]*\*(?!/)|\*/\Z", lambda marks: " " * len(marks[0]), comment.text)
+        text = f"   {comment.text[3:-2]}  "
+        if "\n" in text:
+            text = re.sub(r"(?m)(?<=\n)([ \t]*)\*", r"\1 ", text)
 
         def place(start: int, end: int) -> Span:
             return Span(comment.source, comment.start + start, comment.start + end)
@@ -128,7 +131,7 @@ class Tags:
         elif tag.form != "flag":
             found = (_TO_NEXT_TAG if tag.form == "name" else re.compile(r"\w*")).match(text)
             end = len(found[0].rstrip()) if found else 0
-            written = rest._replace(end=rest.start + end)
+            written = Span(rest.source, rest.start, rest.start + end)
             value = self._add_predecessor(written) if tag.name == "runAfter" else _name(written)
         self.values[tag.name] = value
         return end
@@ -163,9 +166,10 @@ def stray_tags(tokens: Tokens, within: Span, heeded: Container[int]) -> Iterator
     """The tag that opens each comment which is not `heeded`: one of the wrong kind, or in the wrong place."""
     source = within.source
     for found in _OPENING_TAG.finditer(source.text, within.start, within.end):
-        if found.start() not in heeded and any(
-            comment.start == found.start() for comment in comments_in(tokens.gap_before(found.start()))
-        ):
+        is_ours = found[2] is None or found[2] in _OURS_ALONE
+        if not is_ours or found.start() in heeded:
+            continue
+        if any(comment.start == found.start() for comment in comments_in(tokens.gap_before(found.start()))):
             yield Span(source, *found.span(1))
 
 

@@ -137,6 +137,8 @@ def _choose_type(declarator: syntax.Declarator, value: Node, context: Context) -
 
 
 def _annotated_type(annotation: str) -> str | None:
+    if annotation in _SCALARS:
+        return _SCALARS[annotation]
     outermost = annotation
     for _ in range(8):
         outermost = re.sub(r"<[^<>]*>|\{[^{}]*\}", "~", outermost)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from operator import eq, ge, gt, le, lt
 
 from dsl.expression.nodes import Call, Literal, Node
 from dsl.functions import FUNCTIONS, Function
@@ -16,10 +17,18 @@ from flow_engine.functions.errors import FunctionError
 from flow_engine.functions.registry import implementation
 from flow_engine.journal.errors import EvaluationError
 from flow_engine.journal.moment import Evaluator, Moment
-from flow_engine.journal.records import Journal
 from flow_engine.values import MalformedContentError, Value, describe
 
 _FAILURES = (FunctionError, MalformedContentError)
+_OPERATORS: dict[tuple[str, type], Callable[[Value, Value], bool]] = {
+    ("equals", str): eq,
+    ("equals", int): eq,
+    ("equals", bool): eq,
+    ("greater", int): gt,
+    ("greaterOrEquals", int): ge,
+    ("less", int): lt,
+    ("lessOrEquals", int): le,
+}
 
 
 def misuse_of(node: Call) -> str | None:
@@ -36,50 +45,70 @@ def misuse_of(node: Call) -> str | None:
 def compile_call(node: Call, compile_node: Callable[[Node], Evaluator]) -> Evaluator:
     name = node.name.lower()
     function = FUNCTIONS[name]
-    arguments = [compile_node(argument) for argument in node.arguments]
-    if name in _LAZY:
-        return _LAZY[name](node, function, arguments)
     if name in REFERENCES:
-        return _compile_reference(node, function, REFERENCES[name], arguments)
+        return _compile_read(node, function, REFERENCES[name], compile_node)
+    arguments = [compile_node(argument) for argument in node.arguments]
+    if name in _LOGIC:
+        return _LOGIC[name](node, function, arguments)
     if "peeks" in function.traits and isinstance(first := node.arguments[0], Call) and _reads_variable(first):
         # A growing variable need not be copied for a function that keeps no hold on it.
-        variable_name = compile_node(first.arguments[0])
-        arguments[0] = _compile_reference(first, FUNCTIONS["variables"], peek_variable, [variable_name])
+        arguments[0] = _compile_read(first, FUNCTIONS["variables"], peek_variable, compile_node)
     if name in ("contains", "union", "intersection"):
         from flow_engine.expressions.indexing import INDEXED
 
         return _compile_reference(node, function, partial(INDEXED[name], object()), arguments)  # a place of its own
     apply = implementation(name)
-    if function.volatile:
+    if "volatile" in function.traits:
         return _compile_draw(node, function, apply, arguments)
-    if "compares" in function.traits and len(arguments) == 2:
-        return _compile_comparison(node, function, apply, *arguments)
     if "respells" in function.traits or "cuts" in function.traits:
         return _compile_respelling(node, function, apply, arguments)
+    if len(arguments) == 1:
+        return _compile_unary(node, function, apply, *arguments)
+    if len(arguments) == 2:
+        compile_pair = _compile_comparison if "compares" in function.traits else _compile_binary
+        return compile_pair(node, function, apply, *arguments)
     return _compile_application(node, function, apply, arguments)
+
+
+def _compile_read(
+    node: Call, function: Function, read: Callable[..., Value], compile_node: Callable[[Node], Evaluator]
+) -> Evaluator:
+    if len(node.arguments) == 1 and type(name := node.arguments[0]) is Literal:  # as nearly all are: body('Get')
+        return _compile_named_reference(node, function, read, plain(name.value))
+    return _compile_reference(node, function, read, [compile_node(argument) for argument in node.arguments])
 
 
 def _reads_variable(node: Call) -> bool:
     return node.name.lower() == "variables" and len(node.arguments) == 1
 
 
-def _compile_application(
-    node: Call, function: Function, apply: Callable[..., Value], arguments: list[Evaluator]
-) -> Evaluator:
+def _compile_unary(node: Call, function: Function, apply: Callable[..., Value], argument: Evaluator) -> Evaluator:
     def apply_to_one(moment: Moment) -> Value:
-        value = first(moment)
+        value = argument(moment)
         try:
             return apply(value)
         except _FAILURES as error:
             raise _blame(error, node, function, [value]) from None
 
+    return apply_to_one
+
+
+def _compile_binary(
+    node: Call, function: Function, apply: Callable[..., Value], first: Evaluator, second: Evaluator
+) -> Evaluator:
     def apply_to_two(moment: Moment) -> Value:
-        one, other = first(moment), last(moment)
+        one, other = first(moment), second(moment)
         try:
             return apply(one, other)
         except _FAILURES as error:
             raise _blame(error, node, function, [one, other]) from None
 
+    return apply_to_two
+
+
+def _compile_application(
+    node: Call, function: Function, apply: Callable[..., Value], arguments: list[Evaluator]
+) -> Evaluator:
     def apply_to_many(moment: Moment) -> Value:
         values = []
         for argument in arguments:  # a comprehension would cost a second call
@@ -89,18 +118,14 @@ def _compile_application(
         except _FAILURES as error:
             raise _blame(error, node, function, values) from None
 
-    first, last = arguments[0], arguments[-1]
-    return {1: apply_to_one, 2: apply_to_two}.get(len(arguments), apply_to_many)
+    return apply_to_many
 
 
 def _compile_reference(
     node: Call, function: Function, read: Callable[..., Value], arguments: list[Evaluator]
 ) -> Evaluator:
-    constants = [plain(argument.value) for argument in node.arguments if isinstance(argument, Literal)]
-    is_constant = len(constants) == len(arguments)
-
     def refer(moment: Moment) -> Value:
-        values = constants if is_constant else [argument(moment) for argument in arguments]
+        values = [argument(moment) for argument in arguments] if arguments else []
         try:
             return read(moment, *values)
         except _FAILURES as error:
@@ -109,19 +134,20 @@ def _compile_reference(
             error.node = node
             raise
 
+    return refer
+
+
+def _compile_named_reference(node: Call, function: Function, read: Callable[..., Value], name: Value) -> Evaluator:
     def refer_by_name(moment: Moment) -> Value:
         try:
             return read(moment, name)
         except _FAILURES as error:
-            raise _blame(error, node, function, constants) from None
+            raise _blame(error, node, function, [name]) from None
         except EvaluationError as error:
             error.node = node
             raise
 
-    if is_constant and len(constants) == 1:  # as nearly all are: items('Each'), body('Get'), variables('total')
-        [name] = constants
-        return refer_by_name
-    return refer
+    return refer_by_name
 
 
 def _compile_draw(node: Call, function: Function, apply: Callable[..., Value], arguments: list[Evaluator]) -> Evaluator:
@@ -133,10 +159,7 @@ def _compile_comparison(
 ) -> Evaluator:
     is_equality = function.name == "equals"
 
-    def compare_both(moment: Moment) -> Value:
-        left, right = left_of(moment), right_of(moment)
-        if is_equality and type(left) is str and type(right) is str:
-            return left == right
+    def check(moment: Moment, left: Value, right: Value) -> Value:
         try:
             answer = compare(left, right)
         except FunctionError as error:
@@ -146,7 +169,19 @@ def _compile_comparison(
             check_comparison(moment, node, left, right)
         return answer
 
-    return compare_both
+    # Most conditions compare with a constant of the same type, and there Python's own operator gives the answer.
+    written = node.arguments[1]
+    constant = plain(written.value) if type(written) is Literal else None
+    kind = type(constant)
+    operator = _OPERATORS.get((function.name, kind))
+    if operator is None:
+        return lambda moment: check(moment, left_of(moment), right_of(moment))
+
+    def compare_with_constant(moment: Moment) -> Value:
+        left = left_of(moment)
+        return operator(left, constant) if type(left) is kind else check(moment, left, constant)
+
+    return compare_with_constant
 
 
 def _compile_respelling(
@@ -154,22 +189,35 @@ def _compile_respelling(
 ) -> Evaluator:
     def respell(moment: Moment) -> Value:
         text = first(moment)
-        rest = [argument(moment) for argument in others] if others else ()
         try:
-            result = apply(text, *rest) if rest else apply(text)  # a call without * is twice as fast
+            result = apply(text)
         except _FAILURES as error:
-            raise _blame(error, node, function, [text, *rest]) from None
-        journal = moment.frame.instance.journal
-        if journal.secrets.known and type(text) is str:
-            _learn_respelling(journal, function, text, result)
+            raise _blame(error, node, function, [text]) from None
+        if moment.frame.instance.journal.secrets.known:
+            _learn_respelling(moment, function, text, result)
         return result
 
-    first, *others = arguments
-    return respell
+    def respell_with_options(moment: Moment) -> Value:
+        values = []
+        for argument in arguments:
+            values.append(argument(moment))
+        try:
+            result = apply(*values)
+        except _FAILURES as error:
+            raise _blame(error, node, function, values) from None
+        if moment.frame.instance.journal.secrets.known:
+            _learn_respelling(moment, function, values[0], result)
+        return result
+
+    first = arguments[0]
+    return respell if len(arguments) == 1 else respell_with_options
 
 
-def _learn_respelling(journal: Journal, function: Function, text: str, result: Value) -> None:
+def _learn_respelling(moment: Moment, function: Function, text: Value, result: Value) -> None:
     """What the function made of a secret is a secret too."""
+    if type(text) is not str:
+        return
+    journal = moment.frame.instance.journal
     for secrets in (journal.credentials, journal.secrets):
         if "cuts" in function.traits:
             secrets.add_pieces(result, of=text)
@@ -204,6 +252,18 @@ def _compile_if(node: Call, function: Function, arguments: list[Evaluator]) -> E
     return choose
 
 
+def _compile_not(node: Call, function: Function, arguments: list[Evaluator]) -> Evaluator:
+    [condition] = arguments
+
+    def negate(moment: Moment) -> Value:
+        answer = condition(moment)
+        if type(answer) is not bool:
+            raise _not_boolean(node, function, 0, answer)
+        return not answer
+
+    return negate
+
+
 def _compile_junction(node: Call, function: Function, arguments: list[Evaluator]) -> Evaluator:
     decisive, indecisive = function.name == "or", function.name == "and"
 
@@ -229,4 +289,11 @@ def _compile_coalesce(node: Call, function: Function, arguments: list[Evaluator]
     return first_present
 
 
-_LAZY = {"if": _compile_if, "and": _compile_junction, "or": _compile_junction, "coalesce": _compile_coalesce}
+# These look at each argument as it comes, and may leave the rest unevaluated.
+_LOGIC = {
+    "if": _compile_if,
+    "not": _compile_not,
+    "and": _compile_junction,
+    "or": _compile_junction,
+    "coalesce": _compile_coalesce,
+}

@@ -204,9 +204,7 @@ def iteration(moment: Moment, name: str | None) -> Frame:
 
 
 def _items(moment: Moment, name: Value) -> Value:
-    frame = moment.frame
-    is_innermost = frame.parent and frame.opener and frame.opener.action.name == name
-    return _loop_item(moment, frame if is_innermost else iteration(moment, _name(name)))
+    return _loop_item(moment, iteration(moment, _name(name)))
 
 
 def _item(moment: Moment) -> Value:

@@ -8,13 +8,13 @@ from collections.abc import Callable
 from flow_engine.values import mend_surrogates
 
 WHITE_SPACE = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
-_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+_ASTRAL = "[\U00010000-\U0010ffff]"
 _TURKISH_I = "ıİ"  # which invariant casing leaves alone
 
 
 def to_units(text: str) -> str:
     """Spell characters beyond U+FFFF as two surrogates, so that Python's positions are .NET's."""
-    return text if text.isascii() else _ASTRAL.sub(_surrogate_pair, text)
+    return text if text.isascii() else re.sub(_ASTRAL, _surrogate_pair, text)
 
 
 def from_units(units: str) -> str:

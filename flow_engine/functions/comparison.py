@@ -41,12 +41,6 @@ def _comparable(value: Value, other: Value) -> bool:
     return type(value) is type(other) or (type(value) in NUMBER_TYPES and type(other) in NUMBER_TYPES)
 
 
-def not_(condition: Value) -> bool:
-    if type(condition) is not bool:
-        raise FunctionError("must be a boolean", 0)
-    return not condition
-
-
 def _comparison(holds: Callable[[Value, Value], bool]) -> Callable[[Value, Value], bool]:
     def compare(value: Value, other: Value) -> bool:
         kind = type(value)

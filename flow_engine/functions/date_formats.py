@@ -56,6 +56,8 @@ class Field(NamedTuple):
 def format_timestamp(timestamp: Timestamp, form: Value, argument: int, culture: Culture = ENGLISH) -> str:
     if form == "o":
         return timestamp.round_trip()
+    if form == "yyyy-MM-dd" and timestamp.dated:  # by far the commonest, and alike in every culture
+        return timestamp.moment.date().isoformat()
     try:
         # Hashing a whole culture would cost more than the formatting.
         writers = _compile(need_string(form, argument), None if culture is ENGLISH else culture)

@@ -27,7 +27,7 @@ def _need_unit(unit: Value, argument: int) -> str:
 
 def _shift(timestamp: Timestamp, count: int, unit: str, argument: int) -> Timestamp:
     """`argument` is the count's position."""
-    moment, fraction, suffix, dated = timestamp
+    moment = timestamp.moment
     try:
         if unit in _SECONDS_IN:
             moment += timedelta(0, count * _SECONDS_IN[unit])
@@ -35,7 +35,7 @@ def _shift(timestamp: Timestamp, count: int, unit: str, argument: int) -> Timest
             moment = _add_months(moment, count * _MONTHS_IN[unit])
     except (OverflowError, ValueError):
         raise out_of_range(argument) from None
-    return Timestamp(moment, fraction, suffix, dated)
+    return Timestamp(moment, timestamp.fraction, timestamp.suffix, timestamp.dated)
 
 
 def _add_months(moment: datetime, months: int) -> datetime:
@@ -71,8 +71,9 @@ def _from_now(direction: int) -> Callable[..., str]:
 
 def _starting(**fields: Value) -> Callable[..., str]:
     def start(text: Value, form: Value = "o") -> str:
-        moment, _, suffix, dated = need_timestamp(text, 0)
-        return format_timestamp(Timestamp(moment.replace(minute=0, second=0, **fields), 0, suffix, dated), form, 1)
+        given = need_timestamp(text, 0)
+        moment = given.moment.replace(minute=0, second=0, **fields)
+        return format_timestamp(Timestamp(moment, 0, given.suffix, given.dated), form, 1)
 
     return start
 
@@ -122,7 +123,7 @@ def convert_time_zone(text: Value, source: Value, destination: Value, form: Valu
 def date_difference(start: Value, end: Value) -> str:
     earlier, later = need_timestamp(start, 0), need_timestamp(end, 1)
     if not earlier.dated and not later.dated:  # whatever day it is, it is the same for both
-        earlier, later = earlier._replace(dated=True), later._replace(dated=True)
+        earlier.dated = later.dated = True
     return TimeSpan.of_ticks(later.ticks(1) - earlier.ticks(0)).constant()
 
 

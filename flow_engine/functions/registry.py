@@ -31,7 +31,7 @@ _MODULES = {
     "arithmetic": "add div max min mod mul pow rand range sub",
     "collections": "chunk contains empty first intersection join last length reverse skip sort take union "
     "array createArray",
-    "comparison": "equals greater greaterOrEquals less lessOrEquals not strongEquals",
+    "comparison": "equals greater greaterOrEquals less lessOrEquals strongEquals",
     "content": "base64 base64ToBinary base64ToJson base64ToString binary json string trimByteOrderMark",
     "dates": "addDays addHours addMinutes addSeconds addToTime convertFromUtc convertTimeZone convertToUtc "
     "dateDifference dayOfMonth dayOfWeek dayOfYear formatDateTime getFutureTime getPastTime parseDateTime startOfDay "
@@ -56,7 +56,7 @@ _ALIASES = {
 }
 _PLACES = {name.lower(): (module, name) for module, names in _MODULES.items() for name in names.split()}
 # These are spelled with a final underscore, since Python or our own modules use the plain name.
-_TAKEN = frozenset({"binary", "bool", "decimal", "float", "int", "max", "min", "not", "pow", "range", "slice"})
+_TAKEN = frozenset({"binary", "bool", "decimal", "float", "int", "max", "min", "pow", "range", "slice"})
 
 
 @cache

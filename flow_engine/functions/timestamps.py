@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import re
 from datetime import datetime, timedelta
-from typing import NamedTuple
 
 from flow_engine.functions.cultures import ENGLISH, Culture
 from flow_engine.functions.errors import FunctionError
@@ -19,11 +18,12 @@ _SECOND = timedelta(seconds=1)
 _COMMON_FORM = re.compile(r"\d{4}-\d\d-\d\d(?:T(?!24)\d\d:\d\d:\d\d(?:\.\d{1,7})?Z?)?", re.ASCII).fullmatch
 
 
-class Timestamp(NamedTuple):
-    moment: datetime  # naive, in whole seconds
-    fraction: int  # of a second, in ticks
-    suffix: str  # "Z", "+00:00" or nothing
-    dated: bool = True  # false where the text left out the date or the year
+class Timestamp:
+    def __init__(self, moment: datetime, fraction: int, suffix: str, dated: bool = True) -> None:
+        self.moment = moment  # naive, in whole seconds
+        self.fraction = fraction  # of a second, in ticks
+        self.suffix = suffix  # "Z", "+00:00" or nothing
+        self.dated = dated  # false where the text left out the date or the year
 
     def ticks(self, argument: int = 0) -> int:
         return (self.date(argument) - datetime.min) // _SECOND * TICKS_PER_SECOND + self.fraction

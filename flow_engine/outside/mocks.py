@@ -50,7 +50,9 @@ class Mocks:
                 self.answers[action] = read_mock(name, given[name], action)
 
     def covers(self, action: Action) -> bool:
-        return self._is_mocked(action) or (self._made_up is not None and self._made_up(action))
+        if action in self.answers or action.static_result is not None:
+            return True
+        return self._made_up is not None and self._made_up(action)
 
     def goes_live(self, call: OutsideCall) -> bool:
         return not self._is_mocked(call.record.action) and self._below.goes_live(call)

@@ -10,6 +10,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 from itertools import islice
+from json.encoder import encode_basestring
 from typing import TypeVar, cast
 
 from dsl.action_types import SCOPE, UNTIL
@@ -90,7 +91,9 @@ class Redactor:
         if isinstance(value, str):
             text, room = self.text(value), max(room, 16)
             rest = f"… ({len(text)} characters)" if len(text) > room else ""
-            return json.dumps(text[:room], ensure_ascii=False) + rest
+            return encode_basestring(text[:room]) + rest
+        if type(value) is int:
+            return str(value)
         if not isinstance(value, dict | list):
             return dump_json(value)
         is_object = isinstance(value, dict)

@@ -33,13 +33,20 @@ class SizeBudget:
     def add(self, value: Value) -> int:
         """Count a value, and return roughly the length of its JSON. Raises `LimitError` if it is too big."""
         kind = type(value)
-        if kind is dict or kind is list:
-            return self._measure(value)[0]
-        if kind is not str:
-            return 1
-        if len(value) > BIG:
-            self.hold(value)
-        return len(value)
+        if kind is str:
+            if len(value) > BIG:
+                self.hold(value)
+            return len(value)
+        if kind is dict and len(value) <= _MANY_ITEMS:  # most often a small, flat row, which needs no bookkeeping
+            size = len(value) + 2
+            for item in value.values():
+                if type(item) is str:
+                    size += len(item)
+                elif type(item) is dict or type(item) is list:
+                    return self._measure(value)[0]
+            if size <= BIG:
+                return size
+        return self._measure(value)[0] if kind is dict or kind is list else 1
 
     def hold(self, value: str | list[Value] | dict[str, Value]) -> None:
         """Count a value that the journal keeps, but not the values inside it."""

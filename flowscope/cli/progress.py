@@ -15,13 +15,13 @@ _FIRST_AFTER_SECONDS, _EVERY_SECONDS = 0.5, 0.1
 
 class Progress:
     def __init__(self) -> None:
-        self._on_terminal = sys.stderr.isatty()
+        self.on_terminal = sys.stderr.isatty()
         self._began = time.monotonic()
         self._due = self._began + _FIRST_AFTER_SECONDS
         self._width = 0
 
     def show(self, event: Event) -> None:
-        if not self._on_terminal or (now := time.monotonic()) < self._due:
+        if (now := time.monotonic()) < self._due:
             return
         from flow_engine.results.places import iteration_of
 

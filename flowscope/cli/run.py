@@ -94,7 +94,8 @@ def _drive(run: Run, progress: Progress) -> int | None:
             if received:
                 run.abandon("Cancelled")
                 return received[0]
-            progress.show(event)
+            if progress.on_terminal:
+                progress.show(event)
     finally:
         progress.clear()
         for number, handler in earlier.items():

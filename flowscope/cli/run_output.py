@@ -20,6 +20,7 @@ from flow_engine.results.redactor import Redactor, shown_child, shown_outputs, s
 from flow_engine.values import Value
 from flowscope.cli.terminal import print_error, printable, say_on_stderr, status_colour, status_mark, styled, warn
 
+_DIM = click.style("{}", dim=True)  # styling each line anew would take half the time of printing
 _ITERATIONS_SHOWN = 3
 _ITEMS_AT_ONCE = 200
 _LONG_LIST_DEPTH = 3  # as in an entry's outputs.body.value
@@ -126,6 +127,11 @@ def _records_by_owner(frame: Frame) -> dict[Action | None, list[Record]]:
     return records
 
 
+def _source_of(record: Record) -> str:
+    is_plain = record.answered_by in (None, AnsweredBy.NETWORK, AnsweredBy.LOCAL)
+    return "" if is_plain else f" ({record.answered_by})"
+
+
 class _Tree:
     def __init__(self, run: Run, verbose: bool) -> None:
         self._redactor = Redactor.of(run.journal)
@@ -135,14 +141,13 @@ class _Tree:
     def block(self, frame: Frame, owner: Action | None, indent: str) -> Iterator[str]:
         for record in self._records_by_owner(frame)[owner]:
             mark = status_mark(record.status)
-            name = styled(record.action.name, dim=record.status == SKIPPED)
-            source = (
-                f" ({record.answered_by})"
-                if record.answered_by not in (None, AnsweredBy.NETWORK, AnsweredBy.LOCAL)
-                else ""
-            )
-            detail = (self._detail(record) + ("" if record.failed else source)).strip()
-            yield f"{indent}{mark} {name}" + (detail and f"  {styled(detail, dim=not record.failed)}")
+            name, detail = printable(record.action.name), printable(self._detail(record))
+            if not record.failed:
+                detail = (detail + _source_of(record)).strip()
+                detail = detail and _DIM.format(detail)
+            if record.status == SKIPPED:
+                name = _DIM.format(name)
+            yield f"{indent}{mark} {name}  {detail}" if detail else f"{indent}{mark} {name}"
             if record.inner:
                 yield from self._inner(record, record.inner, indent + "  ")
             elif record.action.blocks and (record.status != SKIPPED or self._verbose):

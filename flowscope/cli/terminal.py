@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
+from functools import cache
 from typing import Any
 
 import click
@@ -27,6 +28,7 @@ def styled(text: str, **style: Any) -> str:
     return click.style(printable(text), **style)
 
 
+@cache
 def status_mark(status: str) -> str:
     mark, colour = _STATUS_LOOKS.get(status, _OTHER_STATUS)
     return click.style(mark, fg=colour)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from dsl.expression.nodes import ArrayOf, Call, Literal, member_node
@@ -12,7 +13,7 @@ from flow_base.suggest import choices
 from flow_engine.expressions.evaluation import compile_node, evaluate
 from flow_engine.interpreter.actions.inputs import given, given_array, wrong_input
 from flow_engine.journal.errors import ActionError, EvaluationError
-from flow_engine.journal.moment import Moment
+from flow_engine.journal.moment import Evaluator, Moment
 from flow_engine.journal.records import NOT_SPECIFIED
 from flow_engine.values import MalformedContentError, Value, check_length, describe, is_binary, join_texts, to_text
 from flow_engine.values.size import BIG
@@ -33,7 +34,7 @@ EXPRESSION_KINDS = {
     "Substring": ("substring", ("text", "startingPosition", "length")),
 }
 _NUMBER_INPUTS = frozenset({"interval", "number", "startingPosition", "length"})
-_NUMBER_TEXT = re.compile(r" *[-+]?[0-9]{1,18}(?P<fraction>\.[0-9]+)? *")
+_NUMBER_TEXT = r" *[-+]?[0-9]{1,18}(?P<fraction>\.[0-9]+)? *"
 
 
 def compose(run: Run, moment: Moment) -> None:
@@ -43,42 +44,37 @@ def compose(run: Run, moment: Moment) -> None:
 
 
 def _answer(run: Run, moment: Moment, body: Value, code: str = "OK") -> None:
+    moment.row_index, moment.row = -1, None
     if type(body) in (str, list) and len(body) > BIG:
         run.sizes.hold(body)
     moment.record.outputs, moment.record.code = {"body": body}, code
 
 
-def _rows(moment: Moment) -> Iterator[Value]:
-    """Make each item of `from` the moment's row in turn. After a failure the moment stays at the row that failed."""
-    for moment.row_index, moment.row in enumerate(given_array(moment, "from")):  # noqa: B020
-        yield moment.row
-    moment.row_index, moment.row = -1, None
+def _numbered_rows(moment: Moment) -> Iterable[tuple[int, Value]]:
+    """A loop makes each of these the moment's row in turn. After a failure, the moment stays at the row that failed."""
+    return enumerate(given_array(moment, "from"))
 
 
-def _rows_to_filter(moment: Moment) -> Iterator[Value]:
-    """Like `_rows`, for a filter that a loop repeats: it may leave out rows that cannot match."""
+def _rows_to_filter(moment: Moment) -> Iterable[tuple[int, Value]]:
+    """The same for a filter that a loop repeats. It may leave out rows that cannot match."""
     from flow_engine.expressions.indexing import index_at
     from flow_engine.interpreter.actions.row_index import RowIndex
     from flow_engine.values.indexes import SHORT
 
     action, rows = moment.record.action, given_array(moment, "from")
-    positions: Sequence[int] = range(len(rows))
-    if len(rows) > SHORT:
-        index = index_at(action, moment, lambda: RowIndex(action.tree("inputs", "where")))
-        positions = index.candidates(rows, moment)
-    for position in positions:
-        moment.row_index, moment.row = position, rows[position]
-        yield moment.row
-    moment.row_index, moment.row = -1, None
+    if len(rows) <= SHORT:
+        return enumerate(rows)
+    index = index_at(action, moment, lambda: RowIndex(action.tree("inputs", "where")))
+    return ((position, rows[position]) for position in index.candidates(rows, moment))
 
 
 def query(run: Run, moment: Moment) -> None:
     action = moment.record.action
     where, kept = run.plan.evaluator(action, "inputs", "where"), []
-    for row in _rows_to_filter(moment) if action.loop else _rows(moment):
+    for moment.row_index, moment.row in _rows_to_filter(moment) if action.loop else _numbered_rows(moment):
         answer = where(moment)
         if answer is True:
-            kept.append(row)
+            kept.append(moment.row)
         elif answer is not False:
             message = f"The condition of {action.name} must give a boolean, but it gave {describe(answer)}."
             raise EvaluationError(message, action.tree("inputs", "where"))
@@ -87,13 +83,19 @@ def query(run: Run, moment: Moment) -> None:
 
 def select(run: Run, moment: Moment) -> None:
     mapping = run.plan.evaluator(moment.record.action, "inputs", "select")
-    rows, size, measure = [], 0, run.sizes.add
-    for _ in _rows(moment):
-        rows.append(row := mapping(moment))
-        size += measure(row)
+    rows, size, sizes = [], 0, run.sizes
+    for moment.row_index, moment.row in _numbered_rows(moment):
+        row = mapping(moment)
+        rows.append(row)
+        size += sizes.add(row)
         if size > limits.VALUE_LENGTH:
             check_length(size)
     _answer(run, moment, rows, NOT_SPECIFIED)
+
+
+def _cells(moment: Moment, columns: list[Evaluator]) -> Iterator[list[Value]]:
+    for moment.row_index, moment.row in _numbered_rows(moment):
+        yield [column(moment) for column in columns]
 
 
 def join(run: Run, moment: Moment) -> None:
@@ -104,7 +106,7 @@ def join(run: Run, moment: Moment) -> None:
 
 
 def table(run: Run, moment: Moment) -> None:
-    from flow_engine.values.tables import csv_table, html_table
+    from flow_engine.values.tables import csv_table, csv_table_of_objects, html_table
 
     write = {"csv": csv_table, "html": html_table}.get(str(given(moment, "format")).lower())
     if write is None:
@@ -115,17 +117,24 @@ def table(run: Run, moment: Moment) -> None:
     if isinstance(columns, ArrayOf) and columns.items:
         headers = [to_text(evaluate(member_node(column, "header") or Literal(""), moment)) for column in columns.items]
         cells = [compile_node(member_node(column, "value") or Literal("")) for column in columns.items]
-        _answer(run, moment, write(headers, ([cell(moment) for cell in cells] for _ in _rows(moment))))
+        _answer(run, moment, write(headers, _cells(moment, cells)))
         return
+    rows = _given_objects(moment)
+    names = list(dict.fromkeys(chain.from_iterable(rows)))
+    if write is csv_table:
+        _answer(run, moment, csv_table_of_objects(names, rows))
+    else:
+        _answer(run, moment, write(names, (map(row.get, names) for row in rows)))
+
+
+def _given_objects(moment: Moment) -> list[dict[str, Value]]:
     rows = given_array(moment, "from")
-    names: dict[str, Value] = {}
-    for index, row in enumerate(rows):
-        if type(row) is not dict:
-            error = wrong_input(moment, "from", f"an array of objects (item {index + 1} is {describe(row)})")
-            error.path = (index,)
-            raise error
-        names.update(row)
-    _answer(run, moment, write(list(names), (map(row.get, names) for row in rows)))
+    if set(map(type, rows)) <= {dict}:
+        return rows
+    index, row = next((index, row) for index, row in enumerate(rows) if type(row) is not dict)
+    error = wrong_input(moment, "from", f"an array of objects (item {index + 1} is {describe(row)})")
+    error.path = (index,)
+    raise error
 
 
 def parse_json(run: Run, moment: Moment) -> None:
@@ -175,7 +184,7 @@ def expression_call(moment: Moment) -> Call:
 def _argument(moment: Moment, name: str) -> Value:
     """The designer's number fields also take a number as text, which the like-named functions refuse."""
     value = given(moment, name)
-    if name in _NUMBER_INPUTS and type(value) is str and (number := _NUMBER_TEXT.fullmatch(value)):
+    if name in _NUMBER_INPUTS and type(value) is str and (number := re.fullmatch(_NUMBER_TEXT, value)):
         return float(value) if number["fraction"] else int(value)
     return value
 

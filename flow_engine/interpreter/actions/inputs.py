@@ -9,8 +9,10 @@ from flow_engine.journal.moment import Moment
 from flow_engine.values import Value, describe
 
 
-def given(moment: Moment, *path: str) -> Value:
-    return member(moment.record.inputs, *path)
+def given(moment: Moment, name: str, *within: str) -> Value:
+    inputs = moment.record.inputs
+    value = inputs[name] if type(inputs) is dict and name in inputs else member(inputs, name)
+    return member(value, *within) if within else value
 
 
 def wrong_input(moment: Moment, name: str, wanted: str, code: str = "BadRequest") -> ActionError:

@@ -15,7 +15,7 @@ from flow_engine.functions.errors import FunctionError
 from flow_engine.functions.registry import implementation
 from flow_engine.values import MalformedContentError, binary, is_binary, to_json, type_name
 
-LAZY = {"if", "and", "or", "coalesce"}
+LAZY = {"if", "not", "and", "or", "coalesce"}
 PURE = [function for function in FUNCTIONS.values() if function.category != "workflow" and function.name not in LAZY]
 ROUNDS = 400
 
