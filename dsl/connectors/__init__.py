@@ -71,9 +71,11 @@ def writes(connector: str, operation: str, inputs: dict[str, Any]) -> bool:
     call = bind(connector, operation, inputs)
     if call and call.operation.writes is not None:
         return call.operation.writes
-    given = call.arguments if call else inputs
-    method = member(given, "method") or member(given, "parameters", "method")
-    return str(method or ("GET" if call else "")).upper() not in ("GET", "HEAD")
+    arguments = call.arguments if call else inputs
+    method = member(arguments, "method") or member(arguments, "parameters", "method")
+    if not method:
+        return call is None  # the operations that take a method default to GET
+    return str(method).upper() not in ("GET", "HEAD")
 
 
 def connection_of(action: Action) -> str:
@@ -113,11 +115,11 @@ def _connection_key(name: Any) -> str:
     if not isinstance(name, str):
         return ""
     indexed = re.search(r"\$connections'[)\]]\??(?:\['([^']+)'\]|\.(\w+))", name, re.IGNORECASE)
-    return indexed[1] or indexed[2] if indexed else name
+    return (indexed[1] or indexed[2]) if indexed else name
 
 
 def _api_name(text: Any) -> str:
-    """The last part of an id, less the marks that tell several connections to one API apart. Empty if computed."""
+    """`sql` for `…/apis/shared_sql`, and for `sql_1`, a second connection to it. Empty if the id is computed."""
     last = text.strip().rstrip("/").rpartition("/")[2] if isinstance(text, str) else ""
     name = re.sub(r"^shared_|(?:[_-](?:\d+|#\w+#))+$", "", last, flags=re.IGNORECASE)
     if module_of(name):

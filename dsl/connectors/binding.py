@@ -18,20 +18,37 @@ _SEGMENT = "([^/]*)"
 
 
 class BoundCall(NamedTuple):
+    """A call matched with its entry in the catalogue. The arguments have the cloud's names."""
+
     connector: str
     table: Connector
     operation: Operation
     arguments: dict[str, Any]
 
 
+class _Route(NamedTuple):
+    """A method and path of the older call style."""
+
+    pattern: re.Pattern[str]
+    parameters: list[str]  # one for each group of the pattern
+    operation: Operation
+
+
 def bind(connector: str, operation: str, inputs: dict[str, Any]) -> BoundCall | None:
     """None if the catalogue has no such operation. An empty `operation` means the method-and-path style."""
-    own = table_of(connector)
-    for api in (api_named(connector), own.sibling) if own else ():
-        if table := table_of(api):
-            entry, given = (_by_name(api, operation), inputs) if operation else _by_path(api, table, inputs)
-            if entry:
-                return BoundCall(api, table, entry, _nest(_with_cloud_names(given, entry, table)))
+    own_table = table_of(connector)
+    if own_table is None:
+        return None
+    for api in (api_named(connector), own_table.sibling):
+        table = table_of(api)
+        if table is None:
+            continue
+        if operation:
+            entry, given = _by_name(api, operation), inputs
+        else:
+            entry, given = _by_path(api, table, inputs)
+        if entry:
+            return BoundCall(api, table, entry, _nest(_with_cloud_names(given, entry, table)))
     return None
 
 
@@ -40,10 +57,10 @@ def connector_calls(flow: Flow) -> Iterator[tuple[Action, str, BoundCall | None]
     for action in flow.actions:
         if action.type.is_call and action.type.connector in ("operation", "path"):
             connector = connector_of(action, flow)
-            named = operation_of(action)
-            inputs = _members(action.definition, "inputs")
-            route = {**inputs, "path": path_outline(action)}
-            yield action, connector, bind(connector, named, _members(inputs, "parameters") if named else route)
+            operation = operation_of(action)
+            inputs = _object_at(action.definition, "inputs")
+            given = _object_at(inputs, "parameters") if operation else {**inputs, "path": path_outline(action)}
+            yield action, connector, bind(connector, operation, given)
 
 
 def operation_of(action: Action) -> str:
@@ -59,13 +76,13 @@ def path_outline(action: Action) -> str:
     return str(tree.value) if isinstance(tree, Literal) else ""
 
 
-def _spelling(name: str) -> str:
+def _normalized(name: str) -> str:
     return name.replace("_", "").lower()
 
 
 def unversioned(name: str) -> str:
     """What all versions of an operation have in common, whatever their case and underscores."""
-    return re.sub(r"^v\d|v\d$", "", _spelling(name))
+    return re.sub(r"^v\d|v\d$", "", _normalized(name))
 
 
 def newer_version(connector: str, operation: str) -> str | None:
@@ -76,12 +93,12 @@ def newer_version(connector: str, operation: str) -> str | None:
 
 
 def _by_name(connector: str, operation: str) -> Operation | None:
-    names = _names(connector)
-    return names.get(operation) or names.get(_spelling(operation))
+    names = _operations_by_name(connector)
+    return names.get(operation) or names.get(_normalized(operation))
 
 
 @cache
-def _names(connector: str) -> dict[str, Operation]:
+def _operations_by_name(connector: str) -> dict[str, Operation]:
     """Case and underscores do not count, and a version suffix may be left off where no other name is in the way.
 
     A superseded operation needs its exact id: `SendEmail` is the cloud's first version, and `sendEmail` the newest.
@@ -91,38 +108,39 @@ def _names(connector: str) -> dict[str, Operation]:
     named += [(alias, entry) for entry in entries for alias in (*entry.also, *entry.aliases)]
     named += [(re.sub(r"_?V\d$", "", name), entry) for name, entry in named]
     named += [(entry.name, entry) for entry in entries if entry.superseded]
-    loosely = {_spelling(name): entry for name, entry in reversed(named)}
-    return loosely | {entry.name: entry for entry in entries}
+    by_normalized_name = {_normalized(name): entry for name, entry in reversed(named)}
+    return by_normalized_name | {entry.name: entry for entry in entries}
 
 
 @cache
-def _routes(connector: str) -> list[tuple[re.Pattern[str], list[str], Operation]]:
-    """The routes that spell out the most come first, so that `/users/me` is not taken for `/users/{id}`."""
+def _routes(connector: str) -> list[_Route]:
+    """The routes with the most fixed text come first, so that `/users/me` is not taken for `/users/{id}`."""
     routes = []
     for entry in operations_of(connector):
-        for route in entry.old:
-            pieces = re.split(r"\{([^}]+)\}", route)
-            pattern = re.compile(_SEGMENT.join(map(re.escape, pieces[::2])), re.IGNORECASE)
-            routes.append((pattern, pieces[1::2], entry))
-    return sorted(routes, key=lambda route: -len(route[0].pattern.replace(_SEGMENT, "")))
+        for template in entry.old:
+            pieces = re.split(r"\{([^}]+)\}", template)
+            fixed_texts, parameters = pieces[::2], pieces[1::2]
+            pattern = re.compile(_SEGMENT.join(map(re.escape, fixed_texts)), re.IGNORECASE)
+            routes.append(_Route(pattern, parameters, entry))
+    return sorted(routes, key=lambda route: -len(route.pattern.pattern.replace(_SEGMENT, "")))
 
 
 def _by_path(connector: str, table: Connector, inputs: dict[str, Any]) -> tuple[Operation | None, dict[str, Any]]:
     path, _, query = str(member(inputs, "path") or "").partition("?")
-    route = f"{member(inputs, 'method') or 'POST'} /{path.removeprefix('/')}"
+    request_line = f"{member(inputs, 'method') or 'POST'} /{path.removeprefix('/')}"
     for pattern, names, entry in _routes(connector):
-        if match := pattern.fullmatch(route):
-            given = {**_members(inputs, "headers"), **dict(parse_qsl(query)), **_members(inputs, "queries")}
+        if match := pattern.fullmatch(request_line):
+            given = {**_object_at(inputs, "headers"), **dict(parse_qsl(query)), **_object_at(inputs, "queries")}
             for name, segment in zip(names, match.groups(), strict=True):
-                is_twice = name in table.encoded_twice or name in entry.encoded_twice
-                given[name] = unquote(unquote(segment) if is_twice else segment)
+                is_encoded_twice = name in table.encoded_twice or name in entry.encoded_twice
+                given[name] = unquote(unquote(segment) if is_encoded_twice else segment)
             if (body := member(inputs, "body")) is not None:
                 given[_body_name(entry)] = body
             return entry, given
     return None, {}
 
 
-def _members(inputs: dict[str, Any], key: str) -> dict[str, Any]:
+def _object_at(inputs: dict[str, Any], key: str) -> dict[str, Any]:
     value = member(inputs, key)
     return value if isinstance(value, dict) else {}
 
@@ -142,18 +160,20 @@ def _with_cloud_names(given: dict[str, Any], entry: Operation, table: Connector)
     for name in declared:
         if member(nested, *name.split("/")) is not None:
             continue
-        for other in other_names(name, table):
+        for other in _other_names(name, table):
+            if other in declared:
+                continue
             value = member(nested, *other.split("/"))
-            wrapper = other.lower() == "body" and isinstance(value, dict)
-            if value is not None and other not in declared and not wrapper:
+            holds_other_parameters = other.lower() == "body" and isinstance(value, dict)
+            if value is not None and not holds_other_parameters:
                 arguments[name] = value
                 break
-            if value is None and other in given and other not in declared and name in needed:
+            if value is None and other in given and name in needed:
                 arguments.setdefault(name, None)  # to be reported as null, not as left out
     return arguments
 
 
-def other_names(parameter: str, table: Connector) -> tuple[str, ...]:
+def _other_names(parameter: str, table: Connector) -> tuple[str, ...]:
     bare = parameter.partition("/")[2] or parameter.removeprefix("$")
     return (bare, f"body/{bare}", *table.synonyms.get(parameter, "").split())
 
@@ -161,15 +181,16 @@ def other_names(parameter: str, table: Connector) -> tuple[str, ...]:
 def _nest(flat: dict[str, Any]) -> dict[str, Any]:
     """`{"item/A/B": 1}` becomes `{"item": {"A": {"B": 1}}}`. An object given whole is copied, not added to."""
     nested: dict[str, Any] = {}
-    ours = {id(nested)}
-    for path, value in sorted(flat.items(), key=lambda pair: "/" in pair[0]):
+    copies = {id(nested)}  # the objects that were made here, and so may be changed
+    whole_values_first = sorted(flat.items(), key=lambda pair: "/" in pair[0])
+    for path, value in whole_values_first:
         *parents, last = path.split("/")
         holder = nested
         for key in parents:
             inner = holder.get(key)
-            if id(inner) not in ours:
+            if id(inner) not in copies:
                 holder[key] = dict(inner) if isinstance(inner, dict) else {}
-                ours.add(id(holder[key]))
+                copies.add(id(holder[key]))
             holder = holder[key]
         holder[last] = value
     return nested

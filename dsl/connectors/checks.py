@@ -22,18 +22,18 @@ from dsl.model import Action
 if TYPE_CHECKING:
     from dsl.checks.survey import Survey
 
-_MISTYPED = 0.9  # how like a known name one must be, to be taken for a slip and not for an operation that we lack
+_TYPO_SIMILARITY = 0.9  # a name that is less like any known one may be an operation that the catalogue lacks
 # The designer hides these or adds them by itself, on whichever operations it likes.
 _HIDDEN = ("x-ms-", "queryparameterssingleencoded", "extractsensitivitylabel", "fetchsensitivitylabelmetadata")
 
 
 def check_connector_calls(survey: Survey) -> Findings:
-    is_source = survey.flow.source.name.lower().endswith(".ts")
+    is_typescript = survey.flow.source.name.lower().endswith(".ts")
     for action, connector, call in connector_calls(survey.flow):
         table, name = table_of(connector), operation_of(action)
         if table and name and is_literal(name):
             for finding in _check_call(action, connector, table, call):
-                yield _as_warning(finding) if is_source else finding
+                yield _as_warning(finding) if is_typescript else finding
 
 
 def _check_call(action: Action, connector: str, table: Connector, call: BoundCall | None) -> Findings:
@@ -64,7 +64,7 @@ def _unknown_operation(finding: Diagnostic, name: str, table: Connector) -> Find
         return
     if table.other_operations is not None:
         yield misspelt(finding._replace(hint="Copy the operationId from the designer's code view."), name, known)
-    elif get_close_matches(name, known, cutoff=_MISTYPED):
+    elif get_close_matches(name, known, cutoff=_TYPO_SIMILARITY):
         yield _as_warning(misspelt(finding, name, known))
 
 
@@ -80,11 +80,11 @@ def _extra_parameters(action: Action, call: BoundCall) -> Findings:
         hint = f"It has: {', '.join(declared)}." if declared else "It has none."
         finding = Diagnostic("extra-parameter", message, span_of(key, action.name_span), hint)
         # Microsoft's client gives a body's members, but not the name that the cloud gives the body.
-        namesake = next((name for name in declared if _last_part(name) == _last_part(key)), None)
-        if namesake is None:
+        same_member = next((name for name in declared if _last_part(name) == _last_part(key)), None)
+        if same_member is None:
             yield misspelt(finding, key, declared)
         else:
-            finding = finding._replace(hint=f"Did you mean {namesake}?")
+            finding = finding._replace(hint=f"Did you mean {same_member}?")
             yield _as_warning(finding) if "/" in key else finding
 
 
@@ -101,8 +101,9 @@ def _last_part(name: str) -> str:
 def _missing_parameters(action: Action, written: WrittenCall) -> Findings:
     entry, keys = written.call.operation, action.setting("inputs", "parameters") or {}
     required = [name for name, required in entry.parameters if required]
-    anyone = [name for name in entry.needs_one_of if written.source_of(name)]
-    for name in required + ([] if anyone else list(entry.needs_one_of[:1])):
+    if entry.needs_one_of and not any(map(written.source_of, entry.needs_one_of)):
+        required.append(entry.needs_one_of[0])
+    for name in required:
         if not written.source_of(name) and not any(_covers(name, key) for key in keys):
             message = f"{action.name} lacks the parameter {name}, which {entry.name} needs"
             finding = Diagnostic("missing-parameter", message, place(action, "inputs", "parameters"), "Add it.")
@@ -120,6 +121,3 @@ def _wrong_constants(action: Action, call: BoundCall, written: WrittenCall) -> F
 
 def _as_warning(finding: Diagnostic) -> Diagnostic:
     return finding._replace(severity="warning")
-
-
-RULES = (check_connector_calls,)

@@ -29,6 +29,8 @@ class Parameter(NamedTuple):
 
 @dataclass(frozen=True)
 class Operation:
+    """One action of a connector. The tables make it with `operation`, from the notation that is described above."""
+
     name: str
     summary: str
     parameters: tuple[Parameter, ...]
@@ -42,9 +44,9 @@ class Operation:
     status: int | None  # the connector's, where it is not the service's
     also: tuple[str, ...]
     local: bool  # whether the cloud lacks it, so that a flow which calls it cannot be saved
-    superseded: bool  # whether its id is also a newer operation's, less the version
-    types: Mapping[str, ParameterType]  # beyond its connector's
-    encoded_twice: tuple[str, ...]  # beyond its connector's
+    superseded: bool  # whether it is a first version, such as SendEmail, whose id without a suffix could mean V2
+    types: Mapping[str, ParameterType]  # in addition to `Connector.types`
+    encoded_twice: tuple[str, ...]  # in addition to `Connector.encoded_twice`
     needs_one_of: tuple[str, ...]  # the connector itself answers 400 if all of these are blank
 
     @property
@@ -76,27 +78,33 @@ def operation(
     if writes is None and not rest.startswith("ANY "):
         writes = not rest.startswith("GET ")
     return Operation(
-        name,
-        summary,
-        tuple(Parameter(word.removesuffix("?"), not word.endswith(("?", "*"))) for word in parameters.split()),
-        rest,
-        tuple(old.split(" | ")) if old else (),
-        tuple(aliases.split()),
-        tuple(scopes.split()),
-        writes,
-        send,
-        reply,
-        status,
-        tuple(also.split()),
-        local,
-        superseded,
-        types or {},
-        tuple(encoded_twice.split()),
-        tuple(needs_one_of.split()),
+        name=name,
+        summary=summary,
+        parameters=tuple(map(_parameter, parameters.split())),
+        rest=rest,
+        old=tuple(old.split(" | ")) if old else (),
+        aliases=tuple(aliases.split()),
+        scopes=tuple(scopes.split()),
+        writes=writes,
+        send=send,
+        reply=reply,
+        status=status,
+        also=tuple(also.split()),
+        local=local,
+        superseded=superseded,
+        types=types or {},
+        encoded_twice=tuple(encoded_twice.split()),
+        needs_one_of=tuple(needs_one_of.split()),
     )
 
 
+def _parameter(notation: str) -> Parameter:
+    return Parameter(notation.removesuffix("?"), required=not notation.endswith(("?", "*")))
+
+
 class Connector(NamedTuple):
+    """One connector's table: its operations, and what holds for all of them."""
+
     title: str
     service: str  # whose token it takes: "sharepoint", "dataverse" or "graph"
     operations: list[Operation]

@@ -5,9 +5,9 @@ from dsl.connectors.operation import Connector, graph_request, of_type, operatio
 _ME = "/codeless/v1.0/me"
 _MESSAGE = "<mailbox>/messages/{messageId}"
 _MARK = "/me/messages/{messageId}/markAsRead"
-_ONE = "messageId mailboxAddress?"
+_MESSAGE_KEY = "messageId mailboxAddress?"
 _FIELDS = "Subject? Body? Cc? Bcc? Importance? Attachments?"
-_ANYONE = under("emailMessage", "To Cc Bcc")
+_RECIPIENTS = under("emailMessage", "To Cc Bcc")
 _FIND = (
     "folderPath? top? fetchOnlyUnread? fetchOnlyFlagged? fetchOnlyWithAttachment? includeAttachments? searchQuery? "
     "subjectFilter? from? to? cc? toOrCc? importance? mailboxAddress?"
@@ -36,7 +36,7 @@ _MAIL = [
         "POST /me/sendMail",
         old="POST /v2/Mail",
         scopes="Mail.Send",
-        needs_one_of=_ANYONE,
+        needs_one_of=_RECIPIENTS,
     ),
     operation(
         "SendEmail",
@@ -46,7 +46,7 @@ _MAIL = [
         old="POST /Mail",
         aliases="SendEmailV1",
         scopes="Mail.Send",
-        needs_one_of=_ANYONE,
+        needs_one_of=_RECIPIENTS,
         superseded=True,
     ),
     operation(
@@ -56,7 +56,7 @@ _MAIL = [
         "POST /users/{emailMessage/MailboxAddress}/sendMail",
         old="POST /v2/SharedMailbox/Mail",
         scopes="Mail.Send.Shared",
-        needs_one_of=_ANYONE,
+        needs_one_of=_RECIPIENTS,
     ),
     operation(
         "GetEmailsV3",
@@ -69,7 +69,7 @@ _MAIL = [
     operation(
         "GetEmailV2",
         "Read one email.",
-        f"{_ONE} includeAttachments? internetMessageId?",
+        f"{_MESSAGE_KEY} includeAttachments? internetMessageId?",
         f"GET {_MESSAGE}?$expand=attachments",
         old="GET /v2/Mail/{messageId}",
         scopes="Mail.Read",
@@ -78,7 +78,7 @@ _MAIL = [
     operation(
         "ReplyToV3",
         "Reply to an email.",
-        f"{_ONE} " + under("replyParameters", f"ReplyAll? To? {_FIELDS}"),
+        f"{_MESSAGE_KEY} " + under("replyParameters", f"ReplyAll? To? {_FIELDS}"),
         f"POST {_MESSAGE}/reply",
         old="POST /v3/Mail/ReplyTo/{messageId}",
         aliases="ReplyToEmailV2",
@@ -95,7 +95,7 @@ _MAIL = [
     operation(
         "MoveV2",
         "Move an email to a folder.",
-        f"{_ONE} folderPath",
+        f"{_MESSAGE_KEY} folderPath",
         f"POST {_MESSAGE}/move",
         old="POST /v2/Mail/Move/{messageId}",
         aliases="MoveEmailV2",
@@ -104,7 +104,7 @@ _MAIL = [
     operation(
         "MarkAsRead_V3",
         "Mark an email as read or unread.",
-        f"{_ONE} body/isRead?",
+        f"{_MESSAGE_KEY} body/isRead?",
         f"PATCH {_MESSAGE}",
         old=f"PATCH /codeless/v3/v1.0{_MARK} | PATCH /codeless/v1.0{_MARK}",
         also="MarkAsRead_V2",
@@ -115,7 +115,7 @@ _MAIL = [
     operation(
         "Flag_V2",
         "Flag an email.",
-        f"{_ONE} body/flag/flagStatus?",
+        f"{_MESSAGE_KEY} body/flag/flagStatus?",
         f"PATCH {_MESSAGE}",
         old=f"PATCH {_ME}/messages/{{messageId}}/flag",
         aliases="FlagEmail",
@@ -126,7 +126,7 @@ _MAIL = [
     operation(
         "DeleteEmail_V2",
         "Delete an email.",
-        _ONE,
+        _MESSAGE_KEY,
         f"DELETE {_MESSAGE}",
         old=f"DELETE {_ME}/messages/{{messageId}} | DELETE /Mail/{{messageId}}",
         scopes="Mail.ReadWrite",
@@ -135,7 +135,7 @@ _MAIL = [
     operation(
         "ExportEmail_V2",
         "Download an email as MIME.",
-        _ONE,
+        _MESSAGE_KEY,
         f"GET {_MESSAGE}/$value",
         old="GET /codeless/{version}/me/messages/{messageId}/$value",
         scopes="Mail.Read",
@@ -144,7 +144,7 @@ _MAIL = [
     operation(
         "GetAttachment_V2",
         "Read an attachment.",
-        f"{_ONE} attachmentId",
+        f"{_MESSAGE_KEY} attachmentId",
         f"GET {_MESSAGE}/attachments/{{attachmentId}}",
         old=f"GET {_ME}/messages/{{messageId}}/attachments/{{attachmentId}}",
         scopes="Mail.Read",
@@ -265,7 +265,7 @@ _CALENDAR = [
     ),
 ]
 
-_PEOPLE = [
+_CONTACT_OPERATIONS = [
     operation(
         "ContactGetItems_V2",
         "Read a folder's contacts.",
@@ -351,7 +351,7 @@ _OLDER = [
     operation(
         "GetEmail",
         "Read one email, in the older shape.",
-        f"{_ONE} includeAttachments? internetMessageId?",
+        f"{_MESSAGE_KEY} includeAttachments? internetMessageId?",
         f"GET {_MESSAGE}?$expand=attachments",
         old="GET /Mail/{messageId}",
         scopes="Mail.Read",
@@ -361,7 +361,7 @@ _OLDER = [
     operation(
         "Move",
         "Move an email to a folder, and give it in the older shape.",
-        f"{_ONE} folderPath",
+        f"{_MESSAGE_KEY} folderPath",
         f"POST {_MESSAGE}/move",
         old="POST /Mail/Move/{messageId}",
         scopes="Mail.ReadWrite",
@@ -400,7 +400,7 @@ _OTHERS = """
 TABLE = Connector(
     "Office 365 Outlook",
     "graph",
-    [*_MAIL, *_CALENDAR, *_PEOPLE, *_OLDER, graph_request("POST /codeless/httprequest")],
+    [*_MAIL, *_CALENDAR, *_CONTACT_OPERATIONS, *_OLDER, graph_request("POST /codeless/httprequest")],
     synonyms={
         "messageId": "id",
         "message_id": "messageId id",

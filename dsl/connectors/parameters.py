@@ -10,7 +10,7 @@ from dsl.connectors.binding import BoundCall
 from dsl.connectors.operation import Operation, ParameterType
 from dsl.model import member
 
-WANTED: dict[ParameterType, str] = {
+_TYPE_DESCRIPTIONS: dict[ParameterType, str] = {
     "integer": "a whole number",
     "boolean": "true or false",
     "array": "an array",
@@ -23,7 +23,9 @@ _DATE = re.compile(r"[0-9][^0-9.]+[0-9]|[0-9]\.[0-9]+\.[0-9]")  # anything but o
 
 
 class Fault(NamedTuple):
-    problem: Literal["blank", "type", "nobody"]
+    """An argument that the cloud refuses. `wanted` completes the sentence "The parameter needs …"."""
+
+    problem: Literal["blank", "type", "nobody"]  # `nobody` is a mail with no recipient
     parameter: str
     value: Any
     wanted: str
@@ -32,35 +34,36 @@ class Fault(NamedTuple):
 def faults(call: BoundCall) -> Iterator[Fault]:
     """In the order that the cloud finds them. A parameter that is left out altogether is `validate`'s to report."""
     entry, arguments = call.operation, call.arguments
-    given = {name: value_at(arguments, name) for name, _ in entry.parameters if is_given(arguments, name)}
+    given = {name: _value_at(arguments, name) for name, _ in entry.parameters if _is_given(arguments, name)}
     for name in needing_values(entry):
         if name in given and given[name] in (None, ""):
             yield Fault("blank", name, given[name], "a value")
     for name, value in given.items():
         kind = call.table.type_of(entry, name)
-        if kind and value is not None and not suits(value, kind):
-            yield Fault("type", name, value, WANTED[kind])
-    named = [name for name in entry.needs_one_of if name in given]
-    if named and not any(str(given[name] or "").strip("; \t\r\n") for name in named):
-        yield Fault("nobody", named[0], given[named[0]], "an address")
+        if kind and value is not None and not _is_convertible(value, kind):
+            yield Fault("type", name, value, _TYPE_DESCRIPTIONS[kind])
+    recipients = [name for name in entry.needs_one_of if name in given]
+    if recipients and not any(str(given[name] or "").strip("; \t\r\n") for name in recipients):
+        yield Fault("nobody", recipients[0], given[recipients[0]], "an address")
 
 
 def needing_values(entry: Operation) -> list[str]:
     """The required ones, and those in the connector's own path: we have defaults for some, but the cloud has none."""
-    return [name for name, required in entry.parameters if required or any(f"{{{name}}}" in old for old in entry.old)]
+    paths = " ".join(entry.old)
+    return [name for name, required in entry.parameters if required or f"{{{name}}}" in paths]
 
 
-def value_at(arguments: dict[str, Any], name: str) -> Any:
+def _value_at(arguments: dict[str, Any], name: str) -> Any:
     return member(arguments, *name.split("/"))
 
 
-def is_given(arguments: dict[str, Any], name: str) -> bool:
+def _is_given(arguments: dict[str, Any], name: str) -> bool:
     *parents, last = name.lower().split("/")
     holder = member(arguments, *parents)
     return isinstance(holder, dict) and any(key.lower() == last for key in holder)
 
 
-def suits(value: Any, kind: ParameterType) -> bool:
+def _is_convertible(value: Any, kind: ParameterType) -> bool:
     """Whether the cloud can convert the value. Where reports leave that open, it can."""
     match kind:
         case "integer" if isinstance(value, str):

@@ -12,13 +12,17 @@ _ENCODERS = ("encodeuricomponent", "uricomponent")
 
 
 class Written(NamedTuple):
+    """The expression that gives a parameter."""
+
     node: Node
     path: tuple[str, ...] = ()  # where the parameter is in the node's value, if a whole object is computed
 
 
 class WrittenCall(NamedTuple):
+    """A call that is bound before anything is evaluated."""
+
     call: BoundCall  # whose arguments are nodes, or the text of a path's segment
-    in_path: dict[str, Node]  # the expressions in its path, by the text that stands for each
+    in_path: dict[str, Node]  # the expressions in its path, by the placeholder that stands for each
 
     def source_of(self, parameter: str) -> Written | None:
         found: Any = self.call.arguments
@@ -37,15 +41,26 @@ def written_call(action: Action, connector: str) -> WrittenCall | None:
     operation = operation_of(action)
     in_path: dict[str, Node] = {}
     if not operation:
-        method, path = member(inputs, "method"), member(inputs, "path")
-        parts = path.parts if isinstance(path, Interpolation) else [_text_of(path)]
-        outline = [part if isinstance(part, str) else f"\0{at}\0" for at, part in enumerate(parts)]
-        in_path = {
-            text: _unencoded(part) for text, part in zip(outline, parts, strict=True) if not isinstance(part, str)
-        }
-        inputs = {**inputs, "method": _text_of(method), "path": "".join(outline)}
+        path, in_path = _with_placeholders(member(inputs, "path"))
+        inputs = {**inputs, "method": _text_of(member(inputs, "method")), "path": path}
     call = bind(connector, operation, inputs)
     return WrittenCall(call, in_path) if call else None
+
+
+def _with_placeholders(path: Any) -> tuple[str, dict[str, Node]]:
+    """The path as text that can be matched with a route, and the expression that each placeholder in it stands for."""
+    if not isinstance(path, Interpolation):
+        return _text_of(path), {}
+    text = ""
+    expressions: dict[str, Node] = {}
+    for position, part in enumerate(path.parts):
+        if isinstance(part, str):
+            text += part
+        else:
+            placeholder = f"\0{position}\0"
+            expressions[placeholder] = _unencoded(part)
+            text += placeholder
+    return text, expressions
 
 
 def _members_of(node: Node) -> Any:
