@@ -7,10 +7,12 @@ import json
 import operator
 import re
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 from urllib.parse import quote, urljoin
 
 from flow_base import limits
+from flow_base.errors import FlowscopeError, LimitError
 from flow_base.jsonc import parse_json
 
 _SUBSCRIPTION = {"id": "/subscriptions/<subscription>", "subscriptionId": "<subscription>", "tenantId": "<tenant>"}
@@ -18,19 +20,63 @@ _GROUP = {"id": f"{_SUBSCRIPTION['id']}/resourceGroups/<group>", "name": "<group
 
 
 def resource_id(*parts: str) -> str:
-    at = next(position for position, part in enumerate(parts) if "/" in part)
-    subscription, group = ["<subscription>", "<group>"][: max(2 - at, 0)] + list(parts[:at])
-    provider, *types = parts[at].strip("/").split("/")
-    path = "/".join(f"{kind}/{name}" for kind, name in zip(types, parts[at + 1 :], strict=False))
-    return f"/subscriptions/{subscription}/resourceGroups/{group}/providers/{provider}/{path}"
+    """`resourceId([subscription], [group], type, name, …)`."""
+    scope, resource = _split_scope(parts)
+    subscription, group = ["<subscription>", "<group>"][: max(2 - len(scope), 0)] + scope
+    return f"/subscriptions/{subscription}/resourceGroups/{group}/providers/{resource}"
+
+
+def _subscription_resource_id(*parts: str) -> str:
+    """`subscriptionResourceId([subscription], type, name, …)`."""
+    scope, resource = _split_scope(parts)
+    [subscription] = scope or ["<subscription>"]
+    return f"/subscriptions/{subscription}/providers/{resource}"
+
+
+def _split_scope(parts: tuple[str, ...]) -> tuple[list[str], str]:
+    """The arguments before the resource type, and the path that the type and the names after it make."""
+    type_at = next(position for position, part in enumerate(parts) if "/" in part)
+    provider, *types = parts[type_at].strip("/").split("/")
+    path = "/".join(f"{kind}/{name}" for kind, name in zip(types, parts[type_at + 1 :], strict=False))
+    return list(parts[:type_at]), f"{provider}/{path}"
 
 
 def _text(value: Any) -> str:
-    return json.dumps(value, separators=(",", ":")) if isinstance(value, dict | list) else str(value)
+    if value is None:  # left unresolved, since Microsoft's reference does not say what text it makes
+        raise ValueError
+    return (
+        json.dumps(value, separators=(",", ":"), ensure_ascii=False) if isinstance(value, dict | list) else str(value)
+    )
 
 
 def _concat(*parts: Any) -> Any:
-    return [item for part in parts for item in part] if isinstance(parts[0], list) else "".join(map(_text, parts))
+    if isinstance(parts[0], list):
+        return [item for part in parts for item in part]
+    return "".join(map(_text, parts))
+
+
+def _contains(whole: Any, part: Any) -> bool:
+    """Case counts, except in the keys of an object."""
+    if isinstance(whole, dict):
+        return part.lower() in map(str.lower, whole)
+    return part in whole
+
+
+def _create_object(*parts: Any) -> dict[str, Any]:
+    keys, values = parts[::2], parts[1::2]
+    if not all(isinstance(key, str) for key in keys):
+        raise TypeError
+    return dict(zip(keys, values, strict=True))
+
+
+def _json(text: str) -> Any:
+    """Text that holds a stand-in is seldom JSON, and that must not keep the template from opening."""
+    try:
+        return parse_json(text, "the argument of json()")
+    except LimitError:
+        raise
+    except FlowscopeError:
+        raise ValueError from None
 
 
 def _format(pattern: str, *values: Any) -> str:
@@ -52,9 +98,9 @@ def _join(items: list[Any], separator: str) -> str:
 
 
 def _split(text: str, separators: str | list[str]) -> list[str]:
-    return (
-        text.split(separators) if isinstance(separators, str) else re.split("|".join(map(re.escape, separators)), text)
-    )
+    if isinstance(separators, str):
+        return text.split(separators)
+    return re.split("|".join(map(re.escape, separators)), text)
 
 
 def _pad_left(value: Any, width: int, filler: str = " ") -> str:
@@ -62,7 +108,7 @@ def _pad_left(value: Any, width: int, filler: str = " ") -> str:
     return _text(value).rjust(width, filler)
 
 
-def _whole(value: Any) -> int:
+def _integer(value: Any) -> int:
     if type(value) is not int or not -(2**63) <= value < 2**63:
         raise ValueError
     return value
@@ -70,13 +116,22 @@ def _whole(value: Any) -> int:
 
 def _divide(left: Any, right: Any) -> int:
     """Toward zero, as .NET does."""
-    return abs(_whole(left)) // abs(_whole(right)) * (1 if (left < 0) == (right < 0) else -1)
+    return abs(_integer(left)) // abs(_integer(right)) * (1 if (left < 0) == (right < 0) else -1)
 
 
 def _union(*parts: Any) -> Any:
     if isinstance(parts[0], dict):
-        return {key: value for part in parts for key, value in part.items()}
+        return reduce(_merge, parts)
     return list({json.dumps(item): item for item in _concat(*parts)}.values())
+
+
+def _merge(earlier: dict[str, Any], later: dict[str, Any]) -> dict[str, Any]:
+    """Objects are merged at every depth. Any other value, even an array, replaces the earlier one."""
+    merged = dict(earlier)
+    for key, value in later.items():
+        are_objects = isinstance(value, dict) and isinstance(merged.get(key), dict)
+        merged[key] = _merge(merged[key], value) if are_objects else value
+    return merged
 
 
 def check_size(characters: int) -> None:
@@ -92,9 +147,9 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "bool": lambda value: {"true": True, "false": False}[value.lower()] if isinstance(value, str) else bool(value),
     "coalesce": lambda *values: next((value for value in values if value is not None), None),
     "concat": _concat,
-    "contains": lambda whole, part: part in whole,
+    "contains": _contains,
     "createarray": lambda *items: list(items),
-    "createobject": lambda *parts: dict(zip(parts[::2], parts[1::2], strict=True)),
+    "createobject": _create_object,
     "deployment": lambda: {"name": "<deployment>"},
     "div": _divide,
     "empty": lambda value: not value,
@@ -108,13 +163,13 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "indexof": lambda whole, part: whole.lower().find(part.lower()),
     "int": int,
     "join": _join,
-    "json": lambda text: parse_json(text, "the argument of json()"),
+    "json": _json,
     "last": lambda items: items[-1],
     "length": len,
     "less": operator.lt,
     "lessorequals": operator.le,
     "mod": lambda left, right: left - right * _divide(left, right),
-    "mul": lambda left, right: _whole(left) * _whole(right),
+    "mul": lambda left, right: _integer(left) * _integer(right),
     "not": lambda value: not value,
     "null": lambda: None,
     "or": lambda *values: any(values),
@@ -128,7 +183,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "string": _text,
     "sub": lambda left, right: left - right,
     "subscription": lambda: _SUBSCRIPTION,
-    "subscriptionresourceid": lambda *parts: resource_id(*parts).replace("/resourceGroups/<group>", ""),
+    "subscriptionresourceid": _subscription_resource_id,
     "substring": lambda text, start, length=None: text[start:][:length],
     "take": lambda items, count: items[: max(count, 0)],
     "tolower": str.lower,
