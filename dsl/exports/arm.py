@@ -20,17 +20,19 @@ _WORKFLOW = "Microsoft.Logic/workflows"
 
 
 def flows_in_template(document: Document, file_name: str) -> list[Flow]:
-    template = Template(document.value, _values_beside(document.file))
+    template = Template(document.value, _values_from_parameter_file(document.file))
     found = list(_workflows(document.value, template))
-    flows = [_flow(resource, scope, document.source, file_name if len(found) == 1 else "") for resource, scope in found]
+    fallback_name = file_name if len(found) == 1 else ""
+    flows = [_flow(resource, scope, document.source, fallback_name) for resource, scope in found]
     return [flow for flow in flows if flow]
 
 
-def _values_beside(path: Path | None) -> dict[str, Any]:
+def _values_from_parameter_file(path: Path | None) -> dict[str, Any]:
     if path is None:
         return {}
-    names = [f"{path.stem}.parameters.json", *(["parameters.json"] if path.name == "template.json" else [])]
-    files = (path.with_name(name) for name in names)
+    files = [path.with_name(f"{path.stem}.parameters.json")]
+    if path.name == "template.json":
+        files.append(path.with_name("parameters.json"))
     values = next((parameter_values(read_json(file)) for file in files if file.is_file()), {})
     return {name: value for name, value in values.items() if value is not None}  # the portal exports nulls to fill in
 
@@ -65,19 +67,22 @@ def _flow(resource: Any, template: Template, source: Source, fallback_name: str)
         values = _known_values(properties, template)
     if not is_definition(definition):
         return None
-    name, unresolved = template.resolve(member(resource, "name") or "workflow")
+    resource_name, unresolved = template.resolve(member(resource, "name") or "workflow")
+    name = str(resource_name)
+    if unresolved:
+        name = fallback_name or name.strip("<>")
     return Flow(
-        (fallback_name or str(name).strip("<>")) if unresolved else str(name),
+        name,
         source,
         definition,
-        workflow_id=resource_id(_WORKFLOW, str(name)),
+        workflow_id=resource_id(_WORKFLOW, str(resource_name)),
         parameter_values=values,
         diagnostics=diagnostics,
     )
 
 
 def _fixed_parameters(template: Template) -> list[Diagnostic]:
-    """A run may use the template's values without a word. Whoever writes the flow out must be told."""
+    """Only a note, since a run loses nothing. But a flow that is written out no longer has these parameters."""
     if not template.parameters_read:
         return []
     names, first_place = listing(template.parameters_read), next(iter(template.parameters_read.values()))

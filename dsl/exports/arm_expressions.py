@@ -33,9 +33,9 @@ class Template:
     def __init__(self, root: dict[str, Any], values: dict[str, Any]) -> None:
         self._root = root
         self._values = values
-        self._open: list[tuple[str, str]] = []
-        self._spent = 0
-        self._place: Span = NOWHERE
+        self._resolving: list[tuple[str, str]] = []  # the parameters and variables under way, to detect a cycle
+        self._expanded_size = 0
+        self._place: Span = NOWHERE  # of the outermost expression under way
         self._problems: dict[str, Diagnostic] = {}
         self.parameters_read: dict[str, Span] = {}  # those that had a value, each with the first place that read it
 
@@ -61,7 +61,7 @@ class Template:
             return [self._resolve(item) for item in value]
         if not (isinstance(value, str) and value.startswith("[") and value.endswith("]")):
             return value
-        if not self._open:
+        if not self._resolving:
             self._place = span_of(value)
         resolved = value[1:] if value.startswith("[[") else self._expression(value)
         return Text(resolved, span_of(value)) if isinstance(resolved, str) else resolved
@@ -90,8 +90,8 @@ class Template:
                 raise _UnresolvedError(f"{key} is not known before deployment")
             case Call():
                 value = self._call(node.name, node.arguments)
-                self._spent += len(repr(value))
-                check_size(self._spent)
+                self._expanded_size += len(repr(value))
+                check_size(self._expanded_size)
                 return value
         raise _UnresolvedError(node.problem if isinstance(node, Invalid) else "it is not an expression")
 
@@ -100,8 +100,10 @@ class Template:
         if key == "if" and len(arguments) == 3:
             return self._evaluate(arguments[1 if self._evaluate(arguments[0]) else 2])
         values = [self._evaluate(argument) for argument in arguments]
-        if key in ("parameters", "variables") and len(values) == 1:
-            return self._declared(key, str(values[0]))
+        if key == "parameters" and len(values) == 1:
+            return self._parameter(str(values[0]))
+        if key == "variables" and len(values) == 1:
+            return self._variable(str(values[0]))
         if key not in FUNCTIONS:
             raise _UnresolvedError(f"flowscope does not evaluate {name}()")
         try:
@@ -109,27 +111,34 @@ class Template:
         except (TypeError, ValueError, LookupError, AttributeError, StopIteration, ZeroDivisionError):
             raise _UnresolvedError(f"{name}() cannot take these arguments") from None
 
-    def _declared(self, section: str, name: str) -> Any:
-        written = member(object_at(self._root, section), name)
-        if written is None:
+    def _parameter(self, name: str) -> Any:
+        declaration = self._declaration("parameters", name)
+        given, default = member(self._values, name), member(declaration, "defaultValue")
+        if given is None and default is None:
+            hint = "Give it a defaultValue, or a value in <template>.parameters.json beside the template."
+            self._warn(f"the template parameter {name} has no value, so a stand-in is used", hint)
+            return _STAND_INS.get((text_at(declaration, "type") or "").lower(), f"<{name}>")
+        self.parameters_read.setdefault(name, self._place)
+        return given if given is not None else self._resolve_declared("parameters", name, default)
+
+    def _variable(self, name: str) -> Any:
+        return self._resolve_declared("variables", name, self._declaration("variables", name))
+
+    def _declaration(self, section: str, name: str) -> Any:
+        declaration = member(object_at(self._root, section), name)
+        if declaration is None:
             raise _UnresolvedError(f"the template's {section} have no {name}")
-        if section == "parameters":
-            if (given := member(self._values, name)) is not None:
-                self.parameters_read.setdefault(name, self._place)
-                return given
-            if member(written, "defaultValue") is None:
-                hint = "Give it a defaultValue, or a value in <template>.parameters.json beside the template."
-                self._warn(f"the template parameter {name} has no value, so a stand-in is used", hint)
-                return _STAND_INS.get((text_at(written, "type") or "").lower(), f"<{name}>")
-            self.parameters_read.setdefault(name, self._place)
-            written = member(written, "defaultValue")
-        if (section, name.lower()) in self._open:
+        return declaration
+
+    def _resolve_declared(self, section: str, name: str, value: Any) -> Any:
+        key = (section, name.lower())
+        if key in self._resolving:
             raise _UnresolvedError(f"{name} depends on itself")
-        self._open.append((section, name.lower()))
+        self._resolving.append(key)
         try:
-            return self._resolve(written)
+            return self._resolve(value)
         finally:
-            self._open.pop()
+            self._resolving.pop()
 
     def _warn(self, problem: str, hint: str) -> None:
         self._problems.setdefault(problem, Diagnostic("unresolved-template", problem, self._place, hint, "warning"))

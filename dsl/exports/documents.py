@@ -40,11 +40,14 @@ def flows_in_document(document: Document, settings: dict[str, Any] | None = None
 def _identity(document: Document) -> tuple[str, str | None]:
     """A flow's name and id, as far as its file's name tells them."""
     *folders, file_name = document.source.name.replace("\\", "/").split("/")
-    folder = document.file.parent.name if document.file else folders[-1] if folders else ""
-    if file_name.lower() in _NAMED_BY_THEIR_FOLDER and folder:
-        return folder, None
+    if document.file:
+        folders = [document.file.parent.name]
+    if file_name.lower() in _NAMED_BY_THEIR_FOLDER and folders and folders[-1]:
+        return folders[-1], None
     match = _FILE_NAME.fullmatch(file_name)
-    return (match["name"], match["id"] and match["id"].lower()) if match else ("flow", None)
+    if match is None:
+        return "flow", None
+    return match["name"], match["id"].lower() if match["id"] else None
 
 
 def entries_of(root: Any) -> list[Any]:
@@ -54,11 +57,10 @@ def entries_of(root: Any) -> list[Any]:
 
 
 def _flows_in_entry(entry: Any, source: Source, name: str, workflow_id: str | None) -> Iterator[Flow]:
-    # A row of Dataverse's workflow table holds the flow as text, and so does that one column copied with its quotes.
-    clientdata = entry if isinstance(entry, str) and entry.startswith('{"properties"') else text_at(entry, "clientdata")
-    if clientdata:
+    if clientdata := _clientdata(entry):
         name, workflow_id = text_at(entry, "name") or name, text_at(entry, "workflowid")
-        source, entry, *_ = read_document(Source(f"{source.name}/{name}.json", clientdata), reformat=True)
+        inner = read_document(Source(f"{source.name}/{name}.json", clientdata), reformat=True)
+        source, entry = inner.source, inner.value
     holder = member(entry, "properties") if member(entry, "properties", "definition") else entry
     definition = member(holder, "definition") or entry
     if not is_definition(definition):
@@ -66,8 +68,10 @@ def _flows_in_entry(entry: Any, source: Source, name: str, workflow_id: str | No
     resource_name, resource_id = text_at(entry, "name"), text_at(entry, "id")
     if resource_id and "/flows/" in resource_id:  # Power Automate's resources are named by their GUID
         resource_id = resource_name
-    values = {} if definition is entry else {**values_in(entry, "$connections"), **parameter_values(holder)}
-    is_standard = holder is entry and (text_at(entry, "kind") or "appsetting(" in source.text)
+    is_bare = definition is entry  # then its `parameters` are declarations, not values
+    values = {} if is_bare else {**values_in(entry, "$connections"), **parameter_values(holder)}
+    kind = text_at(entry, "kind") or ""
+    is_standard = holder is entry and (bool(kind) or "appsetting(" in source.text)
     has_references = isinstance(member(holder, "connectionReferences"), dict)
     yield Flow(
         text_at(holder, "displayName") or resource_name or name,
@@ -79,8 +83,15 @@ def _flows_in_entry(entry: Any, source: Source, name: str, workflow_id: str | No
         parameter_values=values,
         app_settings={} if is_standard else None,
         is_power_automate=has_references and "Microsoft.Logic/" not in (text_at(entry, "type") or ""),
-        stateless=(text_at(entry, "kind") or "").lower() == "stateless",
+        stateless=kind.lower() == "stateless",
     )
+
+
+def _clientdata(entry: Any) -> str | None:
+    """A row of Dataverse's workflow table holds the flow as text, and so does that column copied with its quotes."""
+    if isinstance(entry, str) and entry.startswith('{"properties"'):
+        return entry
+    return text_at(entry, "clientdata")
 
 
 def is_definition(value: Any) -> bool:

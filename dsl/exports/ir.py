@@ -76,9 +76,12 @@ def flow_in_ir(document: Document, file_name: str, settings: dict[str, Any]) -> 
 
 def _nodes(parent: Members, key: str) -> Iterator[Members]:
     nodes = parent.get(key) or []
-    for node in nodes if isinstance(nodes, list) else [None]:
+    problem, hint = f"{key} must be a list of named objects", "Compile it again."
+    if not isinstance(nodes, list):
+        raise _malformed(problem, parent.span, hint)
+    for node in nodes:
         if not isinstance(node, Members) or not isinstance(node.get("name", ""), str):
-            raise _malformed(f"{key} must be a list of named objects", span_of(node, parent.span), "Compile it again.")
+            raise _malformed(problem, span_of(node, parent.span), hint)
         yield node
 
 
@@ -89,13 +92,13 @@ def _is_trigger(node: Members) -> bool:
 def _trigger(node: Members, context: Context) -> Members:
     kind = node["type"] if node["type"] == "recurrence" else node.get("kind", "http")
     given = Given({**node, **object_at(node, "inputs")}, node.span, context)
-    decorator = TRIGGER_DECORATORS[_known(kind, _TRIGGERS, "kind of trigger", node)]
+    decorator = TRIGGER_DECORATORS[_look_up(kind, _TRIGGERS, "kind of trigger", node)]
     return Members(decorator.build(given) | given.pick(*SHARED_OPTIONS), node.span)
 
 
 def _actions(parent: Members, key: str, context: Context) -> dict[str, Any]:
     actions: dict[str, Any] = {}
-    previous: dict[str, Any] = {}
+    after_previous: dict[str, Any] = {}
     for node in _nodes(parent, key):
         if _is_trigger(node):
             continue
@@ -103,14 +106,16 @@ def _actions(parent: Members, key: str, context: Context) -> dict[str, Any]:
         if not name or name in actions:
             problem = f"the name {name} is used twice" if name else "this node has no name"
             raise _malformed(problem, span_of(name, node.span), "Give each node a name of its own.")
-        action = Members(_known(node.get("type"), _BUILDERS, "type of node", node)(node, context), node.span)
-        action["runAfter"] = previous if node.get("runAfter") is None else node["runAfter"]
+        build = _look_up(node.get("type"), _BUILDERS, "type of node", node)
+        action = Members(build(node, context), node.span)
+        action["runAfter"] = after_previous if node.get("runAfter") is None else node["runAfter"]
         action.update({key: node[key] for key in _COPIED if key in node})
         if isinstance(node.get("limit"), dict):
             action["limit"] = node["limit"]
         if "retryPolicy" in node and isinstance(action.get("inputs"), dict):
             action["inputs"]["retryPolicy"] = node["retryPolicy"]
-        actions[name], previous = action, {name: ["Succeeded"]}
+        actions[name] = action
+        after_previous = {name: ["Succeeded"]}
     return actions
 
 
@@ -145,22 +150,24 @@ def _connector(node: Members, context: Context) -> dict[str, Any]:
     return {"type": type_name, **connectors.lower_call(node, node.span, context, webhook)}
 
 
-def _block(type_name: str, **keys: str) -> Callable[[Members, Context], dict[str, Any]]:
-    def build(node: Members, context: Context) -> dict[str, Any]:
-        header = {key: node.get(written) for key, written in keys.items()}
-        return {"type": type_name, **header, "actions": _actions(node, "actions", context)}
+def _scope(node: Members, context: Context) -> dict[str, Any]:
+    return {"type": "Scope", "actions": _actions(node, "actions", context)}
 
-    return build
+
+def _foreach(node: Members, context: Context) -> dict[str, Any]:
+    return {"type": "Foreach", "foreach": node.get("itemsExpression"), "actions": _actions(node, "actions", context)}
 
 
 def _if(node: Members, context: Context) -> dict[str, Any]:
     otherwise = {"actions": _actions(node, "elseActions", context)}
-    return {**_block("If", expression="condition")(node, context), "else": otherwise}
+    actions = _actions(node, "actions", context)
+    return {"type": "If", "expression": node.get("condition"), "actions": actions, "else": otherwise}
 
 
 def _until(node: Members, context: Context) -> dict[str, Any]:
     limit = {"count": node.get("limit", 60), "timeout": node.get("timeout", "PT1H")}
-    return {**_block("Until", expression="condition")(node, context), "limit": limit}
+    actions = _actions(node, "actions", context)
+    return {"type": "Until", "expression": node.get("condition"), "actions": actions, "limit": limit}
 
 
 def _switch(node: Members, context: Context) -> dict[str, Any]:
@@ -176,15 +183,15 @@ _BUILDERS: dict[str, Callable[[Members, Context], dict[str, Any]]] = {
     "action": _action,
     "connector": _connector,
     "connectorwebhook": _connector,
-    "scope": _block("Scope"),
+    "scope": _scope,
     "if": _if,
-    "foreach": _block("Foreach", foreach="itemsExpression"),
+    "foreach": _foreach,
     "switch": _switch,
     "dountil": _until,
 }
 
 
-def _known(word: Any, table: dict[str, Any], what: str, node: Members) -> Any:
+def _look_up(word: Any, table: dict[str, Any], what: str, node: Members) -> Any:
     if str(word) not in table:
         raise _malformed(f"{word} is not a {what}", span_of(word, node.span), choices(str(word), table))
     return table[word]

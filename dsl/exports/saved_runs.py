@@ -15,14 +15,15 @@ _SAVE_AGAIN = "The file was left as it is. Restore it, or fetch or save the run 
 
 def flows_in_saved_run(source: Source, *, reformat: bool) -> list[Flow]:
     """The flow that ran. Its child flows are its neighbours."""
-    document = read_document(_flows_alone(source), reformat=reformat)
+    document = read_document(_without_runs(source), reformat=reformat)
     version, listed = member(document.value, "version"), member(document.value, "flows")
     if text_at(document.value, "format") != "flowscope-run":
         raise FlowscopeError(f"{source.name}: this is not a saved run", "Make one with `flowscope fetch ADDRESS`.")
     if type(version) is int and version > _VERSION:
         problem = f"this saved run has format version {version}, and this flowscope reads up to {_VERSION}"
         raise FlowscopeError(f"{source.name}: {problem}", "Upgrade flowscope. The file was left as it is.")
-    if not (isinstance(listed, list) and listed and all(is_definition(member(each, "definition")) for each in listed)):
+    definitions = [member(each, "definition") for each in listed] if isinstance(listed, list) else []
+    if not definitions or not all(map(is_definition, definitions)):
         raise FlowscopeError(f"{source.name}: this saved run is damaged: a flow's definition is missing", _SAVE_AGAIN)
     flows = [flows_in_document(document._replace(value=each, diagnostics=[]))[0] for each in listed]
     for flow, each in zip(flows, listed, strict=True):
@@ -31,11 +32,12 @@ def flows_in_saved_run(source: Source, *, reformat: bool) -> list[Flow]:
     return flows[:1]
 
 
-def _flows_alone(source: Source) -> Source:
+def _without_runs(source: Source) -> Source:
     """As it is written, the file's flows come first. The rest may be huge, and needs no places."""
     text = source.text
     end = text.find('\n"runs": [')
-    if end > 0 and text[-20:].split()[-1:] == ["]}"] and '"flows"' in text[:end]:
+    is_complete = text[-20:].split()[-1:] == ["]}"]
+    if end > 0 and is_complete and '"flows"' in text[:end]:
         return Source(source.name, text[:end].rstrip().removesuffix(",") + "}", source.path)
     try:
         parse_json(text, source.name)

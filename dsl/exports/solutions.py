@@ -11,26 +11,29 @@ from flow_base.suggest import listing
 
 
 def link_solution(flows: list[Flow]) -> None:
-    """Call it while the flows have their own names, before any is numbered to tell it from a namesake."""
+    """Call it while the flows have their own names, before those that share a name are numbered."""
     table = {key.lower(): flow for flow in reversed(flows) for key in (flow.name, flow.workflow_id) if key}
     for flow in flows:
         flow.solution = table
 
 
 def neighbour_named(caller: Flow, reference: str) -> Flow | None:
-    """A flow of the caller's own solution, or else one of its container that is in no other version of that."""
+    """Look in the caller's own solution, then in the rest of its container, but never in another version of it.
+
+    Two solutions are taken for versions of one if they have a flow in common.
+    """
     key = reference.strip("{}").lower()
     if caller.solution and key in caller.solution:
         return caller.solution[key]
-    own = _members(caller)
+    own = _solution_members(caller)
     for neighbour in caller.neighbours:
         is_named = key in (neighbour.name.lower(), (neighbour.workflow_id or "").strip("{}").lower())
-        if key and is_named and own.isdisjoint(_members(neighbour)):
+        if key and is_named and own.isdisjoint(_solution_members(neighbour)):
             return neighbour
     return None
 
 
-def _members(flow: Flow) -> set[str]:
+def _solution_members(flow: Flow) -> set[str]:
     """The flows of its solution: by id, or by name in a Standard project, which has no ids."""
     return {each.workflow_id or key for key, each in (flow.solution or {}).items()}
 
