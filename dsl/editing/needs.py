@@ -14,8 +14,9 @@ from dsl.connectors import connection_of
 from dsl.diagnostics import Diagnostic
 from dsl.exports.bundles import Bundle
 from dsl.exports.documents import object_at, text_at
+from dsl.exports.project_files import project_connections
+from dsl.exports.solution_files import variable_names
 from dsl.exports.solutions import neighbour_named
-from dsl.exports.surroundings import project_connections, variable_names
 from dsl.located import span_of
 from dsl.model import Action, Flow, member
 

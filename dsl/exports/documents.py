@@ -10,6 +10,8 @@ from dsl.exports.reader import Document, read_document
 from dsl.located import plain
 from dsl.model import Flow, member
 from dsl.source import Source
+from flow_base.errors import FlowscopeError
+from flow_base.jsonc import parse_json
 
 _FILE_NAME = re.compile(
     r"(?P<name>.+?)(?:-(?P<id>[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}))?"
@@ -17,6 +19,7 @@ _FILE_NAME = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _NAMED_BY_THEIR_FOLDER = ("workflow.json", "definition.json")
+_YES_AND_NO = {"yes": True, "true": True, "no": False, "false": False}
 
 
 def flows_in_document(document: Document, settings: dict[str, Any] | None = None) -> list[Flow]:
@@ -118,6 +121,19 @@ def values_in(parameters: dict[str, Any], *names: str) -> dict[str, Any]:
     """Unwrap the named members, which are written `{"value": …}`."""
     given = ((name, parameters.get(name)) for name in names)
     return {str(name): plain(entry["value"]) for name, entry in given if isinstance(entry, dict) and "value" in entry}
+
+
+def typed_setting(value: Any, declaration: Any) -> Any:
+    """Settings are stored as text, whatever the type of the parameter that they fill."""
+    kind = (text_at(declaration, "type") or "string").lower()
+    if not isinstance(value, str) or kind.endswith("string"):
+        return value
+    if kind.startswith("bool"):
+        return _YES_AND_NO.get(value.lower(), value)
+    try:
+        return parse_json(value, "a setting")
+    except FlowscopeError:
+        return value
 
 
 def _connection_references(holder: Any) -> dict[str, Any]:

@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from dsl.action_types import WORKFLOW
 from dsl.diagnostics import Diagnostic
 from dsl.exports.bundles import Bundle, Folder
 from dsl.exports.documents import flows_in_document
 from dsl.exports.reader import read_document
-from dsl.exports.solutions import link_solution, warn_of_versions
-from dsl.exports.surroundings import apply_project, apply_solution
 from dsl.model import Flow
 from dsl.source import Source, Span
 from flow_base import limits
@@ -24,32 +21,34 @@ from flow_base.errors import FlowscopeError, LimitError
 
 class _Layout(NamedTuple):
     pattern: str
-    complete: Callable[[Bundle, list[Flow]], None] | None = None  # from the files around the flows
+    kind: Literal["solution", "project"] | None = None  # None if no other file says anything about the flows
 
 
 _LAYOUTS = (
     _Layout("microsoft.flow/flows/*/definition.json"),
-    _Layout("*/workflow.json", apply_project),
-    _Layout("workflows/*.json", apply_solution),
-    _Layout("modernflows/*/*.json", apply_solution),  # a solution as Dataverse commits it to Git
+    _Layout("*/workflow.json", "project"),
+    _Layout("workflows/*.json", "solution"),
+    _Layout("modernflows/*/*.json", "solution"),  # a solution as Dataverse commits it to Git
 )
 _ANY_LAYOUT = _Layout("*.json")
 
 
 def flows_in_bundle(bundle: Bundle, settings: dict[str, Any] | None, *, reformat: bool) -> list[Flow]:
     """A flow's file that cannot be read is left out, and the others carry a warning of it."""
+    from dsl.exports.solutions import warn_of_versions
+
     for layout in (*_LAYOUTS, _ANY_LAYOUT):
         found: list[Flow] = []
         unreadable: dict[str, FlowscopeError] = {}
-        for part in bundle.split(layout.pattern) if layout.complete else [bundle]:
+        parts = bundle.split(layout.pattern) if layout.kind else [bundle]
+        for part in parts:
             flows, errors = _read_all(part, layout, settings, reformat=reformat)
             unreadable |= errors
-            if flows and layout.complete:
-                layout.complete(part, flows)
-                link_solution(flows)
+            _apply_other_files(layout, part, flows)
             found += flows
         if found:
-            warn_of_versions(_introduce(found))
+            _link_neighbours(found)
+            warn_of_versions(found)
             _warn_of_unreadable(found, unreadable)
             return found
         if unreadable:
@@ -87,21 +86,35 @@ def _warn_of_unreadable(flows: list[Flow], errors: dict[str, FlowscopeError]) ->
 def flows_in_file(source: Source, settings: dict[str, Any] | None, *, reformat: bool) -> list[Flow]:
     """The flows of one JSON file. If it lies in an unpacked solution or a project, that is read too."""
     flows = _read(source, settings, reformat=reformat)
-    found = flows and source.path and _layout_around(source.path)
-    if not found:
-        return _introduce(flows)
-    layout, folder = found
-    others: list[Flow] = []
-    if any(action.type is WORKFLOW for flow in flows for action in flow.actions):
-        for member in folder.find(layout.pattern):
-            if folder.root / member != source.path:
-                with suppress(FlowscopeError):  # a broken neighbour must not keep this flow from opening
-                    others += _read(folder.source(member), settings, reformat=reformat)
-    if layout.complete:
-        layout.complete(folder, flows + others)
-        link_solution(flows + others)
-    _introduce(flows + others)
+    neighbours = list(flows)
+    if flows and source.path and (around := _layout_around(source.path)):
+        layout, folder = around
+        calls_a_child = any(action.type is WORKFLOW for flow in flows for action in flow.actions)
+        if calls_a_child:
+            for member in folder.find(layout.pattern):
+                if folder.root / member != source.path:
+                    with suppress(FlowscopeError):  # a broken neighbour must not keep this flow from opening
+                        neighbours += _read(folder.source(member), settings, reformat=reformat)
+        _apply_other_files(layout, folder, neighbours)
+    _link_neighbours(neighbours)
     return flows
+
+
+def _apply_other_files(layout: _Layout, bundle: Bundle, flows: list[Flow]) -> None:
+    """The imports wait until here, since a flow in a file of its own needs none of them."""
+    if not flows or layout.kind is None:
+        return
+    from dsl.exports.solutions import link_solution
+
+    if layout.kind == "solution":
+        from dsl.exports.solution_files import apply_solution
+
+        apply_solution(bundle, flows)
+    else:
+        from dsl.exports.project_files import apply_project
+
+        apply_project(bundle, flows)
+    link_solution(flows)
 
 
 def folder_around(path: Path) -> Folder | None:
@@ -125,7 +138,7 @@ def _read(source: Source, settings: dict[str, Any] | None, *, reformat: bool) ->
     return flows
 
 
-def _introduce(flows: list[Flow]) -> list[Flow]:
+def _link_neighbours(flows: list[Flow]) -> None:
     """Make the flows known to each other, each under a name that picks it alone."""
     taken: set[str] = set()
     for position, flow in enumerate(flows, 1):
@@ -133,4 +146,3 @@ def _introduce(flows: list[Flow]) -> list[Flow]:
             flow.name += f" ({position})"
         taken.add(flow.name.lower())
         flow.neighbours = flows
-    return flows
