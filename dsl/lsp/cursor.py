@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from dsl.diagnostics import CompileError
 from dsl.lsp.document import Document
-from dsl.lsp.spelling import escaped, in_expression
+from dsl.lsp.spelling import escaped, in_expression, quote_of, text_of
 from dsl.source import Source
 from dsl.typescript.builder import unquote
 from dsl.typescript.scanner import Token, Tokens
@@ -125,7 +125,7 @@ def _in_comment(cursor: Cursor, comment: str) -> Cursor:
 
 
 def _in_literal(cursor: Cursor, token: Token) -> Cursor:
-    quote = token.text[0].replace("}", "`")
+    quote = quote_of(token)
     text = unquote(token.text + quote) if quote != "`" else token.text[1:]
     cursor = replace(cursor, typed=text, quoted=True, quote=quote)
     if token.text[0] == "}":  # the rest of a template, where a leading @ is text
@@ -195,7 +195,3 @@ def _call_around(tokens: Tokens, openers: list[int], here: int) -> OpenCall | No
         path, awaited = _path_before(tokens, callee)
         return OpenCall((*path, tokens[callee].text), arguments, awaited, keys, bool(inner))
     return None
-
-
-def text_of(token: Token) -> str:
-    return unquote(token.text) if token.type == "STRING" else token.text

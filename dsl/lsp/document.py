@@ -14,7 +14,7 @@ from pygls.uris import to_fs_path
 
 from dsl.diagnostics import CompileError, Diagnostic
 from dsl.loading import flows_in_text
-from dsl.model import Flow
+from dsl.model import Action, Flow
 from dsl.source import Source, Span
 from flow_base.config import find_config, load_config
 from flow_base.errors import FlowscopeError
@@ -78,6 +78,10 @@ class Document:
     def flows(self) -> list[Flow]:
         """The flows that are written in this very text, and not as a string within it."""
         return [flow for flow in self.compiled.flows if flow.source is self.source]
+
+    @property
+    def actions(self) -> list[Action]:
+        return [action for flow in self.flows for action in flow.actions]
 
     def _settings(self, problems: list[Diagnostic]) -> dict[str, Any]:
         path = self.source.path

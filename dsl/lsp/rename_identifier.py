@@ -10,11 +10,18 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dsl.expression.nodes import Call, Literal, named_argument, walk
+from dsl.expression.nodes import Call, Literal, named_argument
 from dsl.generate.naming import identifier_for
-from dsl.located import tree_of
 from dsl.lsp.document import Document
-from dsl.lsp.rename import Edit, applied, naming, refuse_unread_code, respelled
+from dsl.lsp.edits import (
+    UNSAFE_RENAME_HINT,
+    Edit,
+    definition_nodes,
+    edited,
+    name_action,
+    refuse_uncompiled_code,
+    replace_name,
+)
 from dsl.lsp.symbols import mention_at, mentions
 from dsl.model import Action, Binding, Flow
 from dsl.source import Span
@@ -25,6 +32,8 @@ from flow_base.errors import FlowscopeError
 
 
 class Use(NamedTuple):
+    """A place where an identifier is written."""
+
     span: Span
     binding: Binding
     is_shorthand: bool = False  # as in `{ total }`, where it is the key too
@@ -45,26 +54,27 @@ def identifier_at(document: Document, offset: int) -> Use | None:
 
 
 def rename_identifier(document: Document, here: Use, name: str) -> list[Edit]:
-    [flow], old = document.flows, here.binding.identifier
+    [flow] = document.flows
+    old = here.binding.identifier
     if name == old:
         return []
     _refuse_name(name, here.binding, flow)
-    refuse_unread_code(old, flow)
+    refuse_uncompiled_code(old, flow)
     tokens = Tokens(document.source, [])
     uses = [use for use in _uses(document) if use.binding is here.binding]
-    edits = {use.span: f"{old}: {name}" if use.is_shorthand else name for use in uses}
-    if _variable_spelled_by(here.binding):
+    new_texts = {use.span: f"{old}: {name}" if use.is_shorthand else name for use in uses}
+    if _variable_spelled_by(here.binding):  # strings such as "@variables('n')" name it too
         for mention in mentions(document):
-            is_meant = mention.symbol.variable and mention.symbol.name == old
-            if is_meant and mention.span not in edits and mention.span.text.lower() == old.lower():
-                edits[mention.span] = respelled(mention.span, name, tokens, mention.form).text
-    renaming = [Edit(span, text) for span, text in edits.items()]
-    renaming += [naming(action, action.name, tokens) for action in _would_be_lost(document, renaming)]
+            is_this_variable = mention.symbol.variable and mention.symbol.name == old
+            if is_this_variable and mention.span not in new_texts and mention.span.text.lower() == old.lower():
+                new_texts[mention.span] = replace_name(mention.span, name, tokens, mention.form).text
+    edits = [Edit(span, text) for span, text in new_texts.items()]
+    edits += [name_action(action, action.name, tokens) for action in _actions_to_keep_named(document, edits)]
 
-    if not _is_the_same_flow(document, _edited(document, renaming)):
+    if not _is_the_same_flow(document, edited(document, edits)):
         problem = f"{old} cannot be renamed to {name} without changing what the flow does"
-        raise FlowscopeError(problem, "Give each variable a let of its own, and write each name as a plain string.")
-    return sorted(renaming, key=lambda edit: edit.span[1:])
+        raise FlowscopeError(problem, UNSAFE_RENAME_HINT)
+    return sorted(edits, key=lambda edit: (edit.span.start, edit.span.end))
 
 
 def _variable_spelled_by(binding: Binding) -> str | None:
@@ -73,7 +83,10 @@ def _variable_spelled_by(binding: Binding) -> str | None:
 
 
 def _variable_of(binding: Binding) -> str | None:
-    """The variable that it declares. A `const` may stand for one too, but is not visible where that is written."""
+    """The variable that a `let` declares. None for any other binding, even `const a = ctx.variables('b')`.
+
+    Only a `let` is visible at its own declaration, which is where its meaning is placed.
+    """
     meaning, visible = binding.meaning, binding.visible
     is_hoisted = visible.start <= meaning.span.start <= visible.end
     if isinstance(meaning, Call) and meaning.name == "variables" and is_hoisted:
@@ -85,11 +98,13 @@ def _uses(document: Document) -> list[Use]:
     [flow] = document.flows
     if not flow.bindings:
         return []
-    tokens, inside = Tokens(document.source, []), flow.bindings[0].visible.start
-    methods = [
-        at for at, token in enumerate(tokens) if token.text == "{" and token.depth == 1 and token.start <= inside
+    tokens = Tokens(document.source, [])
+    in_body = flow.bindings[0].visible.start
+    # A method's braces are those directly inside the class's. The last to open before a binding is the flow's body.
+    braces = [
+        at for at, token in enumerate(tokens) if token.text == "{" and token.depth == 1 and token.start <= in_body
     ]
-    return list(_uses_in(parse_block(tokens, methods[-1]), flow.bindings)) if methods else []
+    return list(_uses_in(parse_block(tokens, braces[-1]), flow.bindings)) if braces else []
 
 
 def _uses_in(node: object, bindings: list[Binding]) -> Iterator[Use]:
@@ -113,8 +128,8 @@ def _uses_in(node: object, bindings: list[Binding]) -> Iterator[Use]:
 
 
 def _visible(name: syntax.Name, bindings: list[Binding]) -> Binding | None:
-    namesakes = [each for each in bindings if each.identifier == name.text]
-    around = [each for each in namesakes if each.visible.start <= name.span.start < each.visible.end]
+    same_name = [each for each in bindings if each.identifier == name.text]
+    around = [each for each in same_name if each.visible.start <= name.span.start < each.visible.end]
     return max(around, key=lambda each: each.visible.start, default=None)
 
 
@@ -138,19 +153,11 @@ def _refuse_name(name: str, binding: Binding, flow: Flow) -> None:
             raise FlowscopeError(f"the name {name} is taken", "The names of variables are compared without case.")
 
 
-def _would_be_lost(document: Document, edits: list[Edit]) -> list[Action]:
-    """The actions whose automatic names would change, though something spells them out."""
-    spelled = {each.symbol.action for each in mentions(document) if not each.declares and each.form != "implied"}
-    before, after = _actions(document), _actions(_edited(document, edits))
-    return [old for old, new in zip(before, after, strict=False) if old.name != new.name and old in spelled]
-
-
-def _edited(document: Document, edits: list[Edit]) -> Document:
-    return document.with_text(applied(document.text, edits))
-
-
-def _actions(document: Document) -> list[Action]:
-    return [action for flow in document.flows for action in flow.actions]
+def _actions_to_keep_named(document: Document, edits: list[Edit]) -> list[Action]:
+    """The actions whose automatic names would change, though something refers to them by name."""
+    referred_to = {each.symbol.action for each in mentions(document) if each.is_written_reference}
+    pairs = zip(document.actions, edited(document, edits).actions, strict=False)
+    return [old for old, new in pairs if old.name != new.name and old in referred_to]
 
 
 def _is_the_same_flow(before: Document, after: Document) -> bool:
@@ -168,7 +175,7 @@ def _references(document: Document) -> Counter[tuple[str, bool]]:
 
 def _shape(document: Document) -> list[object]:
     """Every node of the definition, leaving out what its strings say."""
-    nodes = [node for flow in document.flows for node in walk(tree_of(flow.definition))]
     return [
-        node.value if isinstance(node, Literal) and not isinstance(node.value, str) else type(node) for node in nodes
+        node.value if isinstance(node, Literal) and not isinstance(node.value, str) else type(node)
+        for node in definition_nodes(document)
     ]

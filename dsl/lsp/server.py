@@ -26,7 +26,7 @@ from dsl.lsp.document import Document
 from dsl.lsp.hints import hover, signature
 from dsl.lsp.inbox import Inbox
 from dsl.lsp.outline import outline
-from dsl.lsp.rename import renamable_at, rename
+from dsl.lsp.rename_action import renamable_action_at, rename_action
 from dsl.lsp.rename_identifier import identifier_at, rename_identifier
 from dsl.lsp.symbols import mentions_of_symbol_at
 from flow_base import __version__
@@ -191,7 +191,7 @@ def _prepare_rename(document: Document, params: types.PrepareRenameParams) -> ty
     offset = document.offset(params.position)
     if use := identifier_at(document, offset):
         return types.PrepareRenamePlaceholder(document.range(use.span), use.binding.identifier)
-    mention = renamable_at(document, offset)
+    mention = renamable_action_at(document, offset)
     return types.PrepareRenamePlaceholder(document.range(mention.span), mention.symbol.name) if mention else None
 
 
@@ -199,6 +199,6 @@ def _prepare_rename(document: Document, params: types.PrepareRenameParams) -> ty
 def _rename(document: Document, params: types.RenameParams) -> types.WorkspaceEdit | None:
     offset, name = document.offset(params.position), params.new_name
     use = identifier_at(document, offset)
-    edits = rename_identifier(document, use, name) if use else rename(document, offset, name)
+    edits = rename_identifier(document, use, name) if use else rename_action(document, offset, name)
     changes = [types.TextEdit(document.range(span), text) for span, text in edits]
     return types.WorkspaceEdit({document.uri: changes}) if changes else None

@@ -1,16 +1,31 @@
-"""Writing a name so that it reads back the same, in each place where a flow can hold one."""
+"""Quoting and escaping a name so that it reads back the same, in each place where a flow can hold one."""
 
 from __future__ import annotations
 
 import json
 import re
 
+from dsl.typescript.builder import unquote
+from dsl.typescript.scanner import Token
+
+
+def text_of(token: Token) -> str:
+    return unquote(token.text) if token.type == "STRING" else token.text
+
+
+def quote_of(token: Token) -> str:
+    """The quote around a string or a template. A template's later parts start with the `}` of a value."""
+    return token.text[0].replace("}", "`")
+
 
 def escaped(text: str, quote: str) -> str:
     """The text between these quotes of the file's own language."""
     if quote == '"':
         return json.dumps(text, ensure_ascii=False)[1:-1]
-    return re.sub(r"[\\']" if quote == "'" else r"`|\$(?=\{)", r"\\\g<0>", text) if quote else text
+    if not quote:
+        return text
+    special = r"[\\']" if quote == "'" else r"`|\$(?=\{)"
+    return re.sub(special, r"\\\g<0>", text)
 
 
 def in_expression(name: str, quote: str) -> str:

@@ -12,8 +12,8 @@ from dsl.checks.survey import Survey, Variable
 from dsl.expression.nodes import Call, named_argument, walk
 from dsl.functions import FUNCTIONS
 from dsl.located import span_of, tree_of
-from dsl.lsp.cursor import text_of
 from dsl.lsp.document import Document
+from dsl.lsp.spelling import text_of
 from dsl.model import Action, Flow
 from dsl.source import Span
 from dsl.typescript.scanner import Tokens
@@ -42,6 +42,10 @@ class Mention(NamedTuple):
     declares: bool = False
     # `implied` is a place that stands for the symbol without spelling it: a loop's item, or a statement with no name.
     form: Literal["name", "runAfter", "implied"] = "name"
+
+    @property
+    def is_written_reference(self) -> bool:
+        return not self.declares and self.form != "implied"
 
 
 def mention_at(document: Document, offset: int) -> Mention | None:

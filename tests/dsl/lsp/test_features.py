@@ -6,12 +6,13 @@ from contextlib import suppress
 import pytest
 from lsprotocol import types
 
+from dsl.lsp import edits
 from dsl.lsp.completion import complete
 from dsl.lsp.document import Document
 from dsl.lsp.hints import hover, signature
 from dsl.lsp.outline import outline
 from dsl.lsp.problems import diagnostics, quick_fixes
-from dsl.lsp.rename import applied, renamable_at, rename
+from dsl.lsp.rename_action import renamable_action_at, rename_action
 from dsl.lsp.rename_identifier import identifier_at, rename_identifier
 from dsl.lsp.symbols import mentions_of_symbol_at
 from flow_base.errors import FlowscopeError
@@ -66,9 +67,9 @@ def test_rename(case, line_end):
     document, offset = opened(flow_text(case["body"]).replace("\n", line_end))
     if "refused" in case:
         with pytest.raises(FlowscopeError, match=case["refused"]):
-            rename(document, offset, case["to"])
+            rename_action(document, offset, case["to"])
     else:
-        text = applied(document.text, rename(document, offset, case["to"]))
+        text = edits.edited(document, rename_action(document, offset, case["to"])).text
         assert text == flow_text(case["becomes"]).replace("\n", line_end)
 
 
@@ -76,14 +77,14 @@ def test_rename_reaches_what_the_constructor_declares():
     declared = """ctx.flow.operationMetadataIds = { A: 'id' }; ctx.flow.outputs = { a: { value: "@body('A')" } };"""
     text = flow_text("await ctx.compose('¦A', 1);").replace("ctx.flow.parameters", declared + "ctx.flow.parameters")
     document, offset = opened(text)
-    definition = document.with_text(applied(document.text, rename(document, offset, "B c"))).flows[0].definition
+    definition = edits.edited(document, rename_action(document, offset, "B c")).flows[0].definition
     assert definition["actions"]["B c"]["metadata"] == {"operationMetadataId": "id"}
     assert definition["outputs"] == {"a": {"value": "@body('B c')"}}
 
 
 @pytest.mark.parametrize("body", ["let n = 0; ¦n = 1;", "for (const row of [1]) { await ctx.compose('A', r¦ow); }"])
 def test_an_identifier_is_not_taken_for_its_action(body):
-    assert renamable_at(*opened(flow_text(body))) is None
+    assert renamable_action_at(*opened(flow_text(body))) is None
 
 
 @pytest.mark.parametrize("case", cases("rename_identifier"))
@@ -94,7 +95,8 @@ def test_rename_of_an_identifier(case):
         with pytest.raises(FlowscopeError, match=case["refused"]):
             rename_identifier(document, use, case["to"])
     else:
-        assert applied(document.text, rename_identifier(document, use, case["to"])) == flow_text(case["becomes"])
+        renamed = edits.edited(document, rename_identifier(document, use, case["to"]))
+        assert renamed.text == flow_text(case["becomes"])
 
 
 def test_references_to_a_variable():
@@ -196,7 +198,7 @@ def test_no_request_fails_on_a_damaged_file(case):
             hover(document, offset)
             signature(document, offset)
             with suppress(FlowscopeError):
-                rename(document, offset, "Other")
+                rename_action(document, offset, "Other")
             with suppress(FlowscopeError):
                 if use := identifier_at(document, offset):
                     rename_identifier(document, use, "other")
