@@ -22,7 +22,7 @@ from dsl.typescript.library import ENUMS
 from dsl.typescript.triggers import SHARED_OPTIONS, TRIGGER_DECORATORS
 from dsl.typescript.variables import EMPTY_VALUES
 
-TRIGGERS = (".", "@", "'", '"', "{", " ")
+TRIGGER_CHARACTERS = (".", "@", "'", '"', "{", " ")
 _BRANCH = Entry("first", Kind.Keyword, about="Starts a parallel branch, at the start of the block.")
 _TAG_WORDS = {
     "type": ("scope", "if", "foreach", "switch", "until", "case"),
@@ -31,6 +31,7 @@ _TAG_WORDS = {
     "valueArrayForm": ("array", "createArrayString"),
 }
 _LAST_TAG = re.compile(r'.*(?<![^\s*])@(?P<name>[A-Za-z]*)(?P<argument>\s+(?:"(?:[^"\\]|\\.)*+"?)?[^@]*)?')
+_NAME_AND_STATUSES = re.compile(r'(?:"(?:[^"\\]|\\.)*"|[^"].*?)\s*:(?P<listed>(?:\s*\w+\s*,)*)\s*(?P<typed>\w*)')
 
 
 def _actions(scope: Scope) -> list[Entry]:
@@ -67,22 +68,21 @@ _STRINGS: dict[tuple[str, str], Callable[[Scope], list[Entry]]] = {
 
 def complete(document: Document, offset: int, trigger: str | None = None) -> list[types.CompletionItem]:
     cursor = cursor_at(document, offset)
-    if "\n" in cursor.typed or (trigger and not _invites(trigger, cursor)):  # no name runs over two lines
+    if "\n" in cursor.typed or (trigger and not _opens_list(trigger, cursor)):  # no name runs over two lines
         return []
     typed, found = candidates(document, cursor)
     written = cursor.spell(typed)
-    rest = re.compile(r"\w*").match(document.text, offset) if cursor.quoted else None  # of a name being replaced
-    where = document.range(document.span(offset - len(written), rest.end() if rest else offset))
+    end = document.end_of(r"\w*", offset) if cursor.quoted else offset  # in a string, the whole name is replaced
+    where = document.range(document.span(offset - len(written), end))
     items = []
     for rank, entry in enumerate(found):
         text = _spelled(entry, cursor)
-        about = types.MarkupContent(types.MarkupKind.Markdown, entry.about) if entry.about else None
         items.append(
             types.CompletionItem(
                 entry.name,
                 kind=entry.kind,
                 detail=entry.heading or None,
-                documentation=about,
+                documentation=entries.markup(entry.about) if entry.about else None,
                 sort_text=f"{rank:04}",
                 filter_text=text if cursor.quoted or written.startswith('"') else None,
                 text_edit=types.TextEdit(where, text),
@@ -91,10 +91,12 @@ def complete(document: Document, offset: int, trigger: str | None = None) -> lis
     return items
 
 
-def _invites(trigger: str, cursor: Cursor) -> bool:
+def _opens_list(trigger: str, cursor: Cursor) -> bool:
     """Whether this key should open the list unasked. After a space or a brace, it is mostly in the way."""
-    if trigger in (" ", "{"):
-        return cursor.language == ("jsdoc" if trigger == " " else "expression")
+    if trigger == " ":
+        return cursor.language == "jsdoc"
+    if trigger == "{":
+        return cursor.language == "expression"
     return cursor.language != "code" or cursor.quoted or bool(cursor.path)
 
 
@@ -120,27 +122,29 @@ def candidates(document: Document, cursor: Cursor) -> tuple[str, list[Entry]]:
         found = entries.members(cursor.path, cursor.awaited)
     elif cursor.language == "code":
         found = [*map(entries.binding, reversed(scope.bindings())), *words(("ctx", *ENUMS), Kind.Module)]
-    first = {entry.name: entry for entry in reversed(found)}
-    return typed, [entry for entry in found if first[entry.name] is entry]
+    by_name: dict[str, Entry] = {}
+    for entry in found:
+        by_name.setdefault(entry.name, entry)
+    return typed, list(by_name.values())
 
 
-def called(call: OpenCall) -> Entry | None:
-    """The catalogue's entry for what is being called."""
+def callee_entry(call: OpenCall) -> Entry | None:
+    """The catalogue's entry for what is being callee_entry."""
     *path, name = call.path
     if not path:
         function = find_function(name)
-        return next((entry for entry in entries.functions() if function and entry.name == function.name), None)
+        return entries.function(function) if function else None
     return next((entry for entry in entries.members(tuple(path), call.awaited) if entry.name == name), None)
 
 
-def _parameter(call: OpenCall) -> str:
-    entry = called(call)
+def _current_parameter(call: OpenCall) -> str:
+    entry = callee_entry(call)
     remaining = (entry.parameters or ())[len(call.arguments) :] if entry else ()
     return remaining[0].rstrip("?") if remaining else ""
 
 
 def _strings(call: OpenCall, scope: Scope) -> list[Entry]:
-    name, parameter = call.path[-1], _parameter(call)
+    name, parameter = call.path[-1], _current_parameter(call)
     if parameter == "operation":
         return entries.operations(call.arguments[-1])
     if name not in ACTION_METHODS:
@@ -150,7 +154,7 @@ def _strings(call: OpenCall, scope: Scope) -> list[Entry]:
 
 
 def _keys(call: OpenCall, around: tuple[str, ...]) -> list[Entry]:
-    match call.path, _parameter(call):
+    match call.path, _current_parameter(call):
         case ("ctx", "connectors", connector, operation), "params":
             return entries.operation_keys(connector, operation, around)
         case ("ctx", "connector" | "connectorWebhook"), "params":
@@ -163,14 +167,23 @@ def _keys(call: OpenCall, around: tuple[str, ...]) -> list[Entry]:
 
 
 def _in_jsdoc(line: str, scope: Scope) -> tuple[str, list[Entry]]:
+    """As `candidates`, for the last tag on the line."""
     tag = _LAST_TAG.fullmatch(line)
     if tag is None:
         return "", []
     if tag["argument"] is None:
         return f"@{tag['name']}", entries.tags()
     argument = tag["argument"].lstrip()
-    if tag["name"] != "runAfter":
-        return argument, words(_TAG_WORDS.get(tag["name"], ())) if re.fullmatch(r"\w*", argument) else []
-    if statuses := re.fullmatch(r'(?:"(?:[^"\\]|\\.)*"|[^"].*?)\s*:((?:\s*\w+\s*,)*)\s*(\w*)', argument):
-        return statuses[2], words(status for status in RUN_AFTER_STATUSES.values() if status not in statuses[1])
-    return argument, [*map(entries.action, scope.siblings()), _BRANCH] if ":" not in argument or '"' in argument else []
+    if tag["name"] == "runAfter":
+        return _in_run_after(argument, scope)
+    is_one_word = re.fullmatch(r"\w*", argument)
+    return argument, words(_TAG_WORDS.get(tag["name"], ())) if is_one_word else []
+
+
+def _in_run_after(argument: str, scope: Scope) -> tuple[str, list[Entry]]:
+    if statuses := _NAME_AND_STATUSES.fullmatch(argument):
+        unused = [status for status in RUN_AFTER_STATUSES.values() if status not in statuses["listed"]]
+        return statuses["typed"], words(unused)
+    if ":" in argument and '"' not in argument:  # past the name, since only a quoted one can hold a colon
+        return argument, []
+    return argument, [*map(entries.action, scope.siblings()), _BRANCH]

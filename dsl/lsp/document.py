@@ -22,6 +22,7 @@ from flow_base.errors import FlowscopeError
 # the protocol's name -> the codec, and the bytes in one of its units
 _ENCODINGS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 # An editor hands us every JSON file, and plenty that are no flows have a key named "actions" or "nodes".
+# A file is a flow if it matches all the patterns of one row.
 _SIGNS_OF_A_FLOW = (
     (r'workflowdefinition\.json#?\\?"',),
     (r'"triggers"\s*:\s*\{', r'"actions"\s*:\s*\{'),
@@ -36,10 +37,15 @@ class Compiled(NamedTuple):
 
 class Document:
     def __init__(self, uri: str, text: str, version: int = 0, language: str = "", encoding: str = "utf-16") -> None:
-        self.uri, self.text, self.version, self.language, self.encoding = uri, text, version, language, encoding
+        self.uri = uri
+        self.text = text
+        self.version = version
+        self.language = language
+        self.encoding = encoding  # the one in whose units the editor counts columns
         name = unquote(urlsplit(uri).path)
-        self.is_json = not name.lower().endswith(".ts") and (name.lower().endswith(".json") or "json" in language)
-        if not (self.is_json or name.lower().endswith(".ts")):
+        is_named_ts = name.lower().endswith(".ts")
+        self.is_json = not is_named_ts and (name.lower().endswith(".json") or "json" in language)
+        if not (self.is_json or is_named_ts):
             name += ".ts"  # a buffer that has never been saved
         path = to_fs_path(uri) if uri.startswith("file:") else None
         self.source = Source(name, text, Path(path) if path else None)
@@ -103,6 +109,11 @@ class Document:
     def span(self, start: int, end: int) -> Span:
         return Span(self.source, start, end)
 
+    def end_of(self, pattern: str, offset: int) -> int:
+        """Where the text that matches the pattern from this offset ends."""
+        match = re.compile(pattern).match(self.text, offset)
+        return match.end() if match else offset
+
     @cached_property
     def _line_starts(self) -> list[int]:
         """By the protocol's rule, which unlike ours lets a lone CR end a line."""
@@ -110,12 +121,14 @@ class Document:
 
     def offset(self, position: types.Position) -> int:
         """A position past the end of its line, or of the file, means that end."""
-        starts = [*self._line_starts[position.line : position.line + 2], len(self.text), len(self.text)]
-        line = self.text[starts[0] : starts[1]].rstrip("\r\n")
+        if position.line >= len(self._line_starts):
+            return len(self.text)
+        start = self._line_starts[position.line]
+        line = self.text[start : self.end_of(r"[^\r\n]*", start)]
         codec, size = _ENCODINGS[self.encoding]
         # A lone surrogate becomes one replacement character, which keeps the count in every encoding.
         units = re.sub("[\ud800-\udfff]", "\ufffd", line).encode(codec)[: position.character * size]
-        return starts[0] + len(units.decode(codec, "ignore"))
+        return start + len(units.decode(codec, "ignore"))
 
     def position(self, offset: int) -> types.Position:
         line = bisect_right(self._line_starts, offset) - 1
@@ -125,5 +138,6 @@ class Document:
 
     def range(self, span: Span) -> types.Range:
         """What was not written in this text is shown at its start."""
-        start, end = span[1:] if span.source is self.source else (0, 0)
-        return types.Range(self.position(start), self.position(end))
+        if span.source is not self.source:
+            span = self.span(0, 0)
+        return types.Range(self.position(span.start), self.position(span.end))

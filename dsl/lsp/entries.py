@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from lsprotocol.types import CompletionItemKind as Kind
+from lsprotocol.types import MarkupContent, MarkupKind
 
 from dsl.checks.survey import Variable
 from dsl.connectors import CONNECTORS, operations_of, table_of
@@ -27,6 +28,8 @@ _LONGEST_VALUE = 200
 
 
 class Entry(NamedTuple):
+    """A name with its description, from which a completion item, a hover or a signature is made."""
+
     name: str
     kind: Kind
     heading: str = ""  # as code: a signature, or a name and its type
@@ -36,7 +39,11 @@ class Entry(NamedTuple):
 
     @property
     def markdown(self) -> str:
-        return "\n\n".join(filter(None, [self.heading and _block(self.heading), self.about]))
+        return "\n\n".join(filter(None, [self.heading and _code_block(self.heading), self.about]))
+
+
+def markup(markdown: str) -> MarkupContent:
+    return MarkupContent(MarkupKind.Markdown, markdown)
 
 
 def words(names: Iterable[str], kind: Kind = Kind.EnumMember) -> list[Entry]:
@@ -44,7 +51,7 @@ def words(names: Iterable[str], kind: Kind = Kind.EnumMember) -> list[Entry]:
 
 
 def functions() -> list[Entry]:
-    return [_function(function) for function in FUNCTIONS.values()]
+    return [function(each) for each in FUNCTIONS.values()]
 
 
 def members(path: tuple[str, ...], awaited: bool) -> list[Entry]:
@@ -60,7 +67,10 @@ def members(path: tuple[str, ...], awaited: bool) -> list[Entry]:
         case ("ctx", "odata"):
             return [_odata_builder(name, text) for name, text in BUILDERS.items()]
         case ("ctx", "flow"):
-            return [Entry(key, Kind.Property, f"ctx.flow.{key}", _prose(about)) for key, about in FLOW_KEYS.items()]
+            return [
+                Entry(key, Kind.Property, f"ctx.flow.{key}", _escape_markdown(about))
+                for key, about in FLOW_KEYS.items()
+            ]
         case ("@",):
             triggers = [_callable(each.name, ["options?"], each.summary, "@") for each in TRIGGER_DECORATORS.values()]
             return [*_DECORATORS, *triggers]
@@ -96,11 +106,14 @@ def tags() -> list[Entry]:
 
 
 def action(action: Action) -> Entry:
-    notes = [action.setting("description")] if isinstance(action.setting("description"), str) else []
+    description = action.setting("description")
+    notes = [description] if isinstance(description, str) else []
     for name, statuses in (action.definition.get("runAfter") or {}).items():
         listed = " or ".join(map(str, statuses)) if isinstance(statuses, list) else statuses
         notes.append(f"Runs after {name}: {listed}.")
-    return Entry(action.name, Kind.Reference, f"{action.name}: {type_of(action)}", "\n\n".join(map(_prose, notes)))
+    return Entry(
+        action.name, Kind.Reference, f"{action.name}: {type_of(action)}", "\n\n".join(map(_escape_markdown, notes))
+    )
 
 
 def type_of(action: Action) -> str:
@@ -109,13 +122,15 @@ def type_of(action: Action) -> str:
 
 
 def variable(variable: Variable) -> Entry:
-    heading = f"{variable.name}: {variable.type}{_value(member(variable.declaration, 'value'))}"
-    return Entry(str(variable.name), Kind.Variable, heading, _prose(f"Initialised by {variable.action.name}."))
+    heading = f"{variable.name}: {variable.type}{_value_suffix(member(variable.declaration, 'value'))}"
+    return Entry(
+        str(variable.name), Kind.Variable, heading, _escape_markdown(f"Initialised by {variable.action.name}.")
+    )
 
 
 def parameter(name: str, declaration: Any) -> Entry:
     type_name = str(member(declaration, "type") or "String")
-    default = "" if type_name.lower().startswith("secure") else _value(member(declaration, "defaultValue"))
+    default = "" if type_name.lower().startswith("secure") else _value_suffix(member(declaration, "defaultValue"))
     return Entry(str(name), Kind.Constant, f"{name}: {type_name}{default}", "A parameter of the flow.")
 
 
@@ -123,9 +138,9 @@ def binding(binding: Binding) -> Entry:
     return Entry(binding.identifier, Kind.Variable, format_expression(binding.meaning)[:_LONGEST_VALUE])
 
 
-def _function(function: Function) -> Entry:
+def function(function: Function) -> Entry:
     examples = [expression + (f"  // {result}" if result else "") for expression, result in function.examples]
-    about = "\n\n".join([function.summary, _block("\n".join(examples))]) if examples else function.summary
+    about = "\n\n".join([function.summary, _code_block("\n".join(examples))]) if examples else function.summary
     parameters = tuple(
         name if index < function.fewest else f"{name}?" for index, name in enumerate(function.parameters)
     )
@@ -148,8 +163,12 @@ def _method(method: ActionMethod) -> Entry:
 
 def _operation(name: str, operation: Operation) -> Entry:
     keys = ", ".join(f"`{key}`" if required else f"`{key}?`" for key, required in operation.parameters)
-    notes = [operation.summary, keys and f"Parameters: {keys}", "" if operation.live else "It can only be mocked."]
-    return _callable(name, _parameters_of(CONNECTOR_CALL), "\n\n".join(filter(None, notes)), "")
+    notes = [operation.summary]
+    if keys:
+        notes.append(f"Parameters: {keys}")
+    if not operation.live:
+        notes.append("It can only be mocked.")
+    return _callable(name, _parameters_of(CONNECTOR_CALL), "\n\n".join(notes), prefix="")
 
 
 def _odata_builder(name: str, text: str) -> Entry:
@@ -158,17 +177,17 @@ def _odata_builder(name: str, text: str) -> Entry:
     return _callable(name, parameters, f"The filter `{text.format(*parameters)}`.", "ctx.odata.")
 
 
-def _value(value: Any) -> str:
+def _value_suffix(value: Any) -> str:
     text = json.dumps(value, ensure_ascii=False)
     return "" if value is None else f" = {cut(text, _LONGEST_VALUE)}"
 
 
-def _prose(text: str) -> str:
+def _escape_markdown(text: str) -> str:
     """A flow's text stays text: no link, image or HTML in it is rendered."""
     return re.sub(r"[\\`*_\[\]<>#|~&]", r"\\\g<0>", text)
 
 
-def _block(code: str) -> str:
+def _code_block(code: str) -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
     return f"{fence}typescript\n{code}\n{fence}"
 

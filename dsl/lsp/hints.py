@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import re
-
 from lsprotocol import types
 
 from dsl.lsp import entries
-from dsl.lsp.completion import called, candidates
+from dsl.lsp.completion import callee_entry, candidates
 from dsl.lsp.cursor import cursor_at
 from dsl.lsp.document import Document
 from dsl.lsp.entries import Entry
@@ -17,7 +15,10 @@ from dsl.source import Span
 
 def hover(document: Document, offset: int) -> types.Hover | None:
     found = _name_in_flow(document, offset) or _word_in_catalogue(document, offset)
-    return types.Hover(_markdown(found[0].markdown), document.range(found[1])) if found else None
+    if found is None:
+        return None
+    entry, span = found
+    return types.Hover(entries.markup(entry.markdown), document.range(span))
 
 
 def _name_in_flow(document: Document, offset: int) -> tuple[Entry, Span] | None:
@@ -34,8 +35,7 @@ def _name_in_flow(document: Document, offset: int) -> tuple[Entry, Span] | None:
 
 def _word_in_catalogue(document: Document, offset: int) -> tuple[Entry, Span] | None:
     """A word means what completion would have offered in its place."""
-    rest = re.compile(r"@?[\w$]*").match(document.text, offset)
-    end = rest.end() if rest else offset
+    end = document.end_of(r"@?[\w$]*", offset)
     cursor = cursor_at(document, end)
     typed, found = candidates(document, cursor)
     fold = str.lower if cursor.language == "expression" else str
@@ -48,7 +48,7 @@ def signature(document: Document, offset: int) -> types.SignatureHelp | None:
     call = cursor.call
     if call is None or (cursor.language == "code" and len(call.path) == 1):  # in code, functions belong to ctx
         return None
-    entry = called(call)
+    entry = callee_entry(call)
     if entry is None or entry.parameters is None:
         return None
     places, start = [], entry.heading.index("(")
@@ -57,8 +57,6 @@ def signature(document: Document, offset: int) -> types.SignatureHelp | None:
         places.append(types.ParameterInformation((start, start + len(parameter))))
         start += len(parameter)
     active = min(len(call.arguments), len(places) - 1) if entry.repeats else len(call.arguments)
-    return types.SignatureHelp([types.SignatureInformation(entry.heading, _markdown(entry.about), places)], 0, active)
-
-
-def _markdown(text: str) -> types.MarkupContent:
-    return types.MarkupContent(types.MarkupKind.Markdown, text)
+    return types.SignatureHelp(
+        [types.SignatureInformation(entry.heading, entries.markup(entry.about), places)], 0, active
+    )

@@ -52,11 +52,11 @@ def _symbol(
     kind: Kind,
     whole: Span,
     children: list[types.DocumentSymbol],
-    named: Span | None = None,
+    name_span: Span | None = None,
     detail: str | None = None,
 ) -> types.DocumentSymbol:
     """An editor drops the whole outline over a blank name, or a name that lies outside its symbol, as a tag does."""
-    selection = document.range(named or whole._replace(end=whole.start))
+    selection = document.range(name_span or Span(whole.source, whole.start, whole.start))
     parts = [document.range(whole), selection, *(child.range for child in children)]
     extent = types.Range(min(part.start for part in parts), max(part.end for part in parts))
     return types.DocumentSymbol(str(name).strip() or "(no name)", kind, extent, selection, detail, children=children)

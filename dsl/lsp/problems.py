@@ -10,6 +10,7 @@ from lsprotocol import types
 from dsl.checks import check_flow
 from dsl.diagnostics import Diagnostic
 from dsl.lsp.document import Document
+from dsl.lsp.edits import Edit
 from dsl.source import Span
 from flow_base.suggest import nearest
 
@@ -22,7 +23,7 @@ _SEVERITIES = {
 
 
 def diagnostics(document: Document) -> list[types.Diagnostic]:
-    return [_published(document, problem) for problem in _problems(document)]
+    return [_for_protocol(document, problem) for problem in _problems(document)]
 
 
 def quick_fixes(document: Document, within: types.Range) -> list[types.CodeAction]:
@@ -30,13 +31,14 @@ def quick_fixes(document: Document, within: types.Range) -> list[types.CodeActio
     fixes = []
     for problem in _problems(document):
         span = problem.span
-        if span.source is document.source and span.start <= end and start <= span.end and (fix := _fix(problem)):
-            edit = types.TextEdit(document.range(fix[0]), fix[1])
+        is_in_range = span.source is document.source and span.start <= end and start <= span.end
+        if is_in_range and (fix := _fix(problem)):
+            edit = types.TextEdit(document.range(fix.span), fix.text)
             fixes.append(
                 types.CodeAction(
-                    f"Change to {fix[1]}" if fix[1] else "Remove it",
+                    f"Change to {fix.text}" if fix.text else "Remove it",
                     types.CodeActionKind.QuickFix,
-                    [_published(document, problem)],
+                    [_for_protocol(document, problem)],
                     is_preferred=True,
                     edit=types.WorkspaceEdit({document.uri: [edit]}),
                 )
@@ -50,20 +52,23 @@ def _problems(document: Document) -> list[Diagnostic]:
     return [*problems, *(problem for flow in flows for problem in check_flow(flow))]
 
 
-def _published(document: Document, problem: Diagnostic) -> types.Diagnostic:
-    code, message, span, hint, severity, _ = problem
-    if span.start == span.end:  # an automatic name has no width, and a mark needs some to be seen
-        span = span._replace(end=span.end + len(re.split(r"[^\w$]", span.source.text[span.end : span.end + 80])[0]))
-    message = f"{message}\n{hint}" if hint else message
-    return types.Diagnostic(document.range(span), message, _SEVERITIES[severity], code, source="flowscope")
+def _for_protocol(document: Document, problem: Diagnostic) -> types.Diagnostic:
+    span = problem.span
+    if span.start == span.end and span.source is document.source:
+        # An automatic name has no width, and a mark needs some to be seen.
+        span = document.span(span.start, document.end_of(r"[\w$]{0,80}", span.end))
+    message = f"{problem.message}\n{problem.hint}" if problem.hint else problem.message
+    severity = _SEVERITIES[problem.severity]
+    return types.Diagnostic(document.range(span), message, severity, problem.code, source="flowscope")
 
 
-def _fix(problem: Diagnostic) -> tuple[Span, str] | None:
-    source, start, _ = span = problem.span
+def _fix(problem: Diagnostic) -> Edit | None:
+    span = problem.span
     if problem.replacement is not None:
-        return span, problem.replacement
-    meant = re.fullmatch(r"Did you mean (\w+)\?", problem.hint or "")
-    word = re.fullmatch(r"""(['"]?)(\w+)\1""", span.text)
-    if meant and word and nearest(word[2], [meant[1]]):
-        return Span(source, start + word.start(2), start + word.end(2)), meant[1]
+        return Edit(span, problem.replacement)
+    suggestion = re.fullmatch(r"Did you mean (\w+)\?", problem.hint or "")
+    marked = re.fullmatch(r"""(['"]?)(?P<word>\w+)\1""", span.text)
+    if suggestion and marked and nearest(marked["word"], [suggestion[1]]):
+        word = Span(span.source, span.start + marked.start("word"), span.start + marked.end("word"))
+        return Edit(word, suggestion[1])
     return None

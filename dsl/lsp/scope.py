@@ -28,24 +28,28 @@ class Scope:
 
     @cached_property
     def _flow(self) -> Flow:
+        """The flow around the cursor, or an empty one."""
         document, start = self.document, self.cursor.statement
-        flows = document.flows if document.is_json else []
-        if not flows:
-            text = _closed_json(document.text[:start]) if document.is_json else self._closed_typescript()
-            try:
-                flows = flows_in_text(Source(document.source.name, text))
-            except FlowscopeError:
-                return Flow("", document.source, {})
-        around = (flow for flow in flows if not document.is_json or flow.span.start <= start <= flow.span.end)
-        return next(around, None) or Flow("", document.source, {})
+        if document.is_json:
+            flows = document.flows or self._compile(_closed_json(document.text[:start]))
+            flows = [flow for flow in flows if flow.span.start <= start <= flow.span.end]
+        else:
+            flows = self._compile(self._closed_typescript())
+        return flows[0] if flows else Flow("", document.source, {})
+
+    def _compile(self, text: str) -> list[Flow]:
+        try:
+            return flows_in_text(Source(self.document.source.name, text))
+        except FlowscopeError:
+            return []
 
     def _closed_typescript(self) -> str:
         text, start = self.document.text, self.cursor.statement
         end_of_do = "while (true);" if re.compile(r"while\b").match(text, start) else ""
-        return f"{text[:start]}{end_of_do}{_STAND_IN}{'}' * self.cursor.blocks}"
+        return f"{text[:start]}{end_of_do}{_STAND_IN}{'}' * self.cursor.open_blocks}"
 
     @cached_property
-    def _here(self) -> Action | None:
+    def _action_here(self) -> Action | None:
         start = self.cursor.statement
         return next((each for each in reversed(self._flow.actions) if each.span.start <= start < each.span.end), None)
 
@@ -55,7 +59,7 @@ class Scope:
 
     def readable_actions(self) -> list[Action]:
         """The nearest first."""
-        here, actions = self._here, self._flow.actions[::-1]
+        here, actions = self._action_here, self._flow.actions[::-1]
         if here is None:
             return actions
         if "runAfter" not in here.definition:  # it has yet to be typed
@@ -64,11 +68,11 @@ class Scope:
         return [action for action in actions if action in inside or self._survey.finishes_before(action, here)]
 
     def siblings(self) -> list[Action]:
-        here = self._here
+        here = self._action_here
         return [action for action in reversed(here.parent.actions) if action is not here] if here else []
 
     def blocks_around(self, *types: ActionType) -> list[Action]:
-        return [outer for outer in self._here.enclosing() if outer.type in types] if self._here else []
+        return [outer for outer in self._action_here.enclosing() if outer.type in types] if self._action_here else []
 
     def variables(self) -> list[Variable]:
         return list(self._survey.variables.values())
@@ -82,9 +86,9 @@ class Scope:
         document = self.document
         if document.is_json:
             return [self._flow]
-        end = re.compile(r".*").match(document.text, self.cursor.offset)
-        without = document.text[: self.cursor.statement] + document.text[end.end() if end else 0 :]
-        return [self._flow, *document.flows, *document.with_text(without).flows]
+        end_of_line = document.end_of(r".*", self.cursor.offset)
+        without_statement = document.text[: self.cursor.statement] + document.text[end_of_line:]
+        return [self._flow, *document.flows, *document.with_text(without_statement).flows]
 
 
 def _closed_json(text: str) -> str:

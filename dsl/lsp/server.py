@@ -64,12 +64,14 @@ class Server(LanguageServer):
         await run_async(Event(), self._inbox, self.protocol, error_handler=self.report_server_error)
 
     def keep(self, document: Document) -> None:
-        self.documents[document.uri], self._edited_at = document, time.monotonic()
+        self.documents[document.uri] = document
+        self._edited_at = time.monotonic()
         if outdated := self._checks.get(document.uri):
             outdated.cancel()
         self._checks[document.uri] = asyncio.create_task(self._check(document))
 
     async def settled(self, uri: str) -> Document | None:
+        """The document, once the user pauses. If it is edited meanwhile, the request is refused as out of date."""
         document = self.documents.get(uri)
         await asyncio.sleep(self._edited_at + _PAUSE_BEFORE_ANSWERING - time.monotonic())
         if self.documents.get(uri) is document:
@@ -152,7 +154,7 @@ def _code_actions(document: Document, params: types.CodeActionParams) -> list[ty
     return problems.quick_fixes(document, params.range)
 
 
-@_answers(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(completion.TRIGGERS))
+@_answers(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(completion.TRIGGER_CHARACTERS))
 def _completion(document: Document, params: types.CompletionParams) -> list[types.CompletionItem]:
     trigger = params.context.trigger_character if params.context else None
     return completion.complete(document, document.offset(params.position), trigger)

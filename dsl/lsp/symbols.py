@@ -30,6 +30,8 @@ _HEAD_OF_STATEMENT = re.compile(r"[\w$]+(?:\s*(?:[-+]?=|\+\+|--|\.push))?|\S")
 
 @dataclass(eq=False)
 class Symbol:
+    """An action, a variable or, if it is neither, a parameter."""
+
     name: str
     flow: Flow
     action: Action | None = None
@@ -37,6 +39,8 @@ class Symbol:
 
 
 class Mention(NamedTuple):
+    """One place where a symbol is declared or referred to."""
+
     symbol: Symbol
     span: Span  # without quotes
     declares: bool = False
@@ -68,11 +72,11 @@ def mentions(document: Document) -> list[Mention]:
 
 def declaration(action: Action) -> tuple[Span, bool]:
     """Where the action is named, and whether its name is written there. If not, it is the head of its statement."""
-    source, start, end = span = action.name_span
-    if start < end:
+    span = action.name_span
+    if span.start < span.end:
         return _unquoted(span), True
-    head = _HEAD_OF_STATEMENT.match(source.text, start)
-    return Span(source, start, head.end() if head else end), False
+    head = _HEAD_OF_STATEMENT.match(span.source.text, span.start)
+    return Span(span.source, span.start, head.end() if head else span.end), False
 
 
 def _mentions_in(flow: Flow, document: Document) -> Iterator[Mention]:
@@ -85,27 +89,29 @@ def _mentions_in(flow: Flow, document: Document) -> Iterator[Mention]:
         for name in action.definition.get("runAfter") or ():
             if symbol := symbols.get(("action", name.lower())):
                 yield Mention(symbol, _unquoted(span_of(name)), form="runAfter")
-    for name, span in () if document.is_json else _designer_ids(document):
+    for name, span in _designer_ids(document):
         if symbol := symbols.get(("action", name.lower())):
             yield Mention(symbol, span)
     for _, name in survey.writes:
         if symbol := symbols.get(("variable", name.lower())):
             yield Mention(symbol, _unquoted(span_of(name)))
     for call in _calls(survey):
-        if symbol := symbols.get((NAMED_BY[call.name.lower()], (named_argument(call) or "").lower())):
-            yield from _arguments(symbol, call)
+        kind, name = NAMED_BY[call.name.lower()], named_argument(call) or ""
+        if symbol := symbols.get((kind, name.lower())):
+            yield from _mentions_in_call(symbol, call)
 
 
 def _declarations(survey: Survey) -> Iterator[tuple[str, Mention]]:
     flow = survey.flow
     for action in (*flow.actions, *flow.triggers):
         span, is_written = declaration(action)
-        yield "action", Mention(Symbol(action.name, flow, action), span, True, "name" if is_written else "implied")
+        symbol = Symbol(action.name, flow, action=action)
+        yield "action", Mention(symbol, span, declares=True, form="name" if is_written else "implied")
     for variable in survey.declarations:
         symbol = Symbol(variable.name, flow, variable=variable)
-        yield "variable", Mention(symbol, _unquoted(span_of(variable.name)), True)
+        yield "variable", Mention(symbol, _unquoted(span_of(variable.name)), declares=True)
     for name in flow.parameters:
-        yield "parameter", Mention(Symbol(name, flow), _unquoted(span_of(name)), True)
+        yield "parameter", Mention(Symbol(name, flow), _unquoted(span_of(name)), declares=True)
 
 
 def _calls(survey: Survey) -> Iterator[Call]:
@@ -116,8 +122,9 @@ def _calls(survey: Survey) -> Iterator[Call]:
         yield from (node for node in walk(tree) if isinstance(node, Call) and node.name.lower() in NAMED_BY)
 
 
-def _arguments(symbol: Symbol, call: Call) -> Iterator[Mention]:
-    source, start, end = span = call.arguments[0].span
+def _mentions_in_call(symbol: Symbol, call: Call) -> Iterator[Mention]:
+    """Where the call's first argument names the symbol."""
+    span = call.arguments[0].span
     if span != call.span:
         yield Mention(symbol, _unquoted(span), form="name" if _IN_QUOTES.fullmatch(span.text) else "implied")
     elif re.fullmatch(r"[\w$]+", span.text):
@@ -125,12 +132,13 @@ def _arguments(symbol: Symbol, call: Call) -> Iterator[Mention]:
     else:  # escapes or line ends have left the compiler only the whole string to point at
         name = "".join(rf"\\?{re.escape(character)}" for character in symbol.name.replace("'", "''"))
         written = re.compile(rf"(?i)\b{call.name}\s*\(\s*\\?'({name})\\?'(?!\\?')")
-        yield from (Mention(symbol, Span(source, *each.span(1))) for each in written.finditer(source.text, start, end))
+        for found in written.finditer(span.source.text, span.start, span.end):
+            yield Mention(symbol, Span(span.source, found.start(1), found.end(1)))
 
 
 def _designer_ids(document: Document) -> Iterator[tuple[str, Span]]:
     """The keys of `ctx.flow.operationMetadataIds`, which are names of actions."""
-    if "operationMetadataIds" not in document.text:
+    if document.is_json or "operationMetadataIds" not in document.text:
         return
     tokens = Tokens(document.source, [])
     for index in (at for at, token in enumerate(tokens) if token.text == "operationMetadataIds"):
