@@ -14,8 +14,8 @@ from dsl.lsp import entries
 from dsl.lsp.cursor import Cursor, OpenCall, cursor_at
 from dsl.lsp.document import Document
 from dsl.lsp.entries import Entry, words
+from dsl.lsp.quoting import as_key, in_run_after
 from dsl.lsp.scope import Scope
-from dsl.lsp.spelling import as_key, in_run_after
 from dsl.order import RUN_AFTER_STATUSES
 from dsl.typescript.actions import ACTION_METHODS, HTTP_OPTIONS
 from dsl.typescript.library import ENUMS
@@ -23,7 +23,7 @@ from dsl.typescript.triggers import SHARED_OPTIONS, TRIGGER_DECORATORS
 from dsl.typescript.variables import EMPTY_VALUES
 
 TRIGGER_CHARACTERS = (".", "@", "'", '"', "{", " ")
-_BRANCH = Entry("first", Kind.Keyword, about="Starts a parallel branch, at the start of the block.")
+_BRANCH = Entry("first", Kind.Keyword, documentation="Starts a parallel branch, at the start of the block.")
 _TAG_WORDS = {
     "type": ("scope", "if", "foreach", "switch", "until", "case"),
     "varType": tuple(EMPTY_VALUES),
@@ -81,8 +81,8 @@ def complete(document: Document, offset: int, trigger: str | None = None) -> lis
             types.CompletionItem(
                 entry.name,
                 kind=entry.kind,
-                detail=entry.heading or None,
-                documentation=entries.markup(entry.about) if entry.about else None,
+                detail=entry.detail or None,
+                documentation=entries.markup(entry.documentation) if entry.documentation else None,
                 sort_text=f"{rank:04}",
                 filter_text=text if cursor.quoted or written.startswith('"') else None,
                 text_edit=types.TextEdit(where, text),

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from dsl.diagnostics import CompileError
 from dsl.lsp.document import Document
-from dsl.lsp.spelling import escaped, in_expression, quote_of, text_of
+from dsl.lsp.quoting import escaped, in_expression, quote_of, text_of
 from dsl.source import Source
 from dsl.typescript.builder import unquote
 from dsl.typescript.scanner import Token, Tokens

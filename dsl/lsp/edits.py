@@ -9,7 +9,7 @@ from dsl.checks.survey import Survey
 from dsl.expression.nodes import Invalid, Node, walk
 from dsl.located import tree_of
 from dsl.lsp.document import Document
-from dsl.lsp.spelling import as_key, escaped, in_action_tag, in_expression, in_run_after, quote_of
+from dsl.lsp.quoting import as_key, escaped, in_action_tag, in_expression, in_run_after, quote_of
 from dsl.lsp.symbols import declaration
 from dsl.model import Action, Flow
 from dsl.source import Span

@@ -32,14 +32,14 @@ class Entry(NamedTuple):
 
     name: str
     kind: Kind
-    heading: str = ""  # as code: a signature, or a name and its type
-    about: str = ""  # Markdown
-    parameters: tuple[str, ...] | None = None  # of what can be called, each as it stands in the heading
+    detail: str = ""  # as code: a signature, or a name and its type
+    documentation: str = ""  # Markdown
+    parameters: tuple[str, ...] | None = None  # of what can be called, each as it stands in `detail`
     repeats: bool = False  # the last parameter does
 
     @property
     def markdown(self) -> str:
-        return "\n\n".join(filter(None, [self.heading and _code_block(self.heading), self.about]))
+        return "\n\n".join(filter(None, [self.detail and _code_block(self.detail), self.documentation]))
 
 
 def markup(markdown: str) -> MarkupContent:
@@ -68,19 +68,20 @@ def members(path: tuple[str, ...], awaited: bool) -> list[Entry]:
             return [_odata_builder(name, text) for name, text in BUILDERS.items()]
         case ("ctx", "flow"):
             return [
-                Entry(key, Kind.Property, f"ctx.flow.{key}", _escape_markdown(about))
-                for key, about in FLOW_KEYS.items()
+                Entry(key, Kind.Property, f"ctx.flow.{key}", _escape_markdown(text)) for key, text in FLOW_KEYS.items()
             ]
         case ("@",):
             triggers = [_callable(each.name, ["options?"], each.summary, "@") for each in TRIGGER_DECORATORS.values()]
             return [*_DECORATORS, *triggers]
         case (enum,) if enum in ENUMS:
             return [Entry(name, Kind.EnumMember, f"{enum}.{name} = {value}") for name, value in ENUMS[enum].items()]
-    return [Entry(name, Kind.Method, about=f"Becomes `{method.function}()`.") for name, method in METHODS.items()]
+    return [
+        Entry(name, Kind.Method, documentation=f"Becomes `{method.function}()`.") for name, method in METHODS.items()
+    ]
 
 
 def connectors() -> list[Entry]:
-    return [Entry(name, Kind.Module, about=table.title) for name in CONNECTORS if (table := table_of(name))]
+    return [Entry(name, Kind.Module, documentation=table.title) for name in CONNECTORS if (table := table_of(name))]
 
 
 def operations(connector: str) -> list[Entry]:
@@ -91,7 +92,11 @@ def operation_keys(connector: str, name: str, around: tuple[str, ...]) -> list[E
     """The parameters of an operation, less the keys of the objects that are already open."""
     prefix = "".join(f"{key}/" for key in around)
     return [
-        Entry(key.removeprefix(prefix).removesuffix("/*"), Kind.Field, about="Required." if required else "Optional.")
+        Entry(
+            key.removeprefix(prefix).removesuffix("/*"),
+            Kind.Field,
+            documentation="Required." if required else "Optional.",
+        )
         for operation in operations_of(connector)
         if name in (operation.name, *operation.aliases)
         for key, required in operation.parameters
@@ -122,10 +127,8 @@ def type_of(action: Action) -> str:
 
 
 def variable(variable: Variable) -> Entry:
-    heading = f"{variable.name}: {variable.type}{_value_suffix(member(variable.declaration, 'value'))}"
-    return Entry(
-        str(variable.name), Kind.Variable, heading, _escape_markdown(f"Initialised by {variable.action.name}.")
-    )
+    detail = f"{variable.name}: {variable.type}{_value_suffix(member(variable.declaration, 'value'))}"
+    return Entry(str(variable.name), Kind.Variable, detail, _escape_markdown(f"Initialised by {variable.action.name}."))
 
 
 def parameter(name: str, declaration: Any) -> Entry:
@@ -140,12 +143,12 @@ def binding(binding: Binding) -> Entry:
 
 def function(function: Function) -> Entry:
     examples = [expression + (f"  // {result}" if result else "") for expression, result in function.examples]
-    about = "\n\n".join([function.summary, _code_block("\n".join(examples))]) if examples else function.summary
+    documentation = "\n\n".join([function.summary, _code_block("\n".join(examples))]) if examples else function.summary
     parameters = tuple(
         name if index < function.fewest else f"{name}?" for index, name in enumerate(function.parameters)
     )
-    heading = f"{function.signature}: {function.returns}"
-    return Entry(function.name, Kind.Function, heading, about, parameters, function.most is None)
+    detail = f"{function.signature}: {function.returns}"
+    return Entry(function.name, Kind.Function, detail, documentation, parameters, function.most is None)
 
 
 def _callable(name: str, parameters: Iterable[str], summary: str, prefix: str = "ctx.") -> Entry:

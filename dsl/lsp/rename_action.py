@@ -20,18 +20,18 @@ from dsl.lsp.edits import (
     refuse_uncompiled_code,
     replace_name,
 )
-from dsl.lsp.symbols import NAMED_BY, Mention, mention_at, mentions
+from dsl.lsp.symbols import NAMED_BY, Occurrence, occurrence_at, occurrences
 from dsl.model import Action, Flow
 from dsl.typescript.scanner import Tokens
 from flow_base.errors import FlowscopeError
 
 
-def renamable_action_at(document: Document, offset: int) -> Mention | None:
+def renamable_action_at(document: Document, offset: int) -> Occurrence | None:
     """A trigger cannot be renamed, and a loop's item stands for its identifier, not for the loop."""
-    mention = mention_at(document, offset)
-    if mention is None or document.is_json or mention.symbol.action not in mention.symbol.flow.actions:
+    occurrence = occurrence_at(document, offset)
+    if occurrence is None or document.is_json or occurrence.symbol.action not in occurrence.symbol.flow.actions:
         return None
-    return mention if mention.declares or mention.form != "implied" else None
+    return occurrence if occurrence.declares or occurrence.form != "implied" else None
 
 
 def rename_action(document: Document, offset: int, name: str) -> list[Edit]:
@@ -42,7 +42,7 @@ def rename_action(document: Document, offset: int, name: str) -> list[Edit]:
     _refuse_name(name, action, flow)
     refuse_uncompiled_code(action.name, flow)
     tokens = Tokens(document.source, [])
-    uses = [each for each in mentions(document) if each.symbol is here.symbol and each.is_written_reference]
+    uses = [each for each in occurrences(document) if each.symbol is here.symbol and each.is_written_reference]
     edits = [replace_name(each.span, name, tokens, each.form) for each in uses]
 
     wanted = {each: name if each is action else each.name for each in flow.actions}
@@ -61,7 +61,7 @@ def rename_action(document: Document, offset: int, name: str) -> list[Edit]:
 
 def _reference_counts(document: Document) -> Counter[str]:
     """How often each action is referred to. An action's id is its position, which a rename keeps."""
-    return Counter(each.symbol.action.id for each in mentions(document) if each.symbol.action)
+    return Counter(each.symbol.action.id for each in occurrences(document) if each.symbol.action)
 
 
 def _literals(document: Document) -> list[object]:

@@ -22,7 +22,7 @@ from dsl.lsp.edits import (
     refuse_uncompiled_code,
     replace_name,
 )
-from dsl.lsp.symbols import mention_at, mentions
+from dsl.lsp.symbols import occurrence_at, occurrences
 from dsl.model import Action, Binding, Flow
 from dsl.source import Span
 from dsl.typescript import syntax
@@ -46,11 +46,11 @@ def identifier_at(document: Document, offset: int) -> Use | None:
     uses = _uses(document)
     if here := next((use for use in uses if use.span.start <= offset <= use.span.end), None):
         return here
-    mention = mention_at(document, offset)
-    if mention is None or mention.symbol.variable is None:
+    occurrence = occurrence_at(document, offset)
+    if occurrence is None or occurrence.symbol.variable is None:
         return None
-    named = (use.binding for use in uses if _variable_spelled_by(use.binding) == mention.symbol.name)
-    return next((Use(mention.span, binding) for binding in named), None)
+    named = (use.binding for use in uses if _variable_spelled_by(use.binding) == occurrence.symbol.name)
+    return next((Use(occurrence.span, binding) for binding in named), None)
 
 
 def rename_identifier(document: Document, here: Use, name: str) -> list[Edit]:
@@ -64,10 +64,10 @@ def rename_identifier(document: Document, here: Use, name: str) -> list[Edit]:
     uses = [use for use in _uses(document) if use.binding is here.binding]
     new_texts = {use.span: f"{old}: {name}" if use.is_shorthand else name for use in uses}
     if _variable_spelled_by(here.binding):  # strings such as "@variables('n')" name it too
-        for mention in mentions(document):
-            is_this_variable = mention.symbol.variable and mention.symbol.name == old
-            if is_this_variable and mention.span not in new_texts and mention.span.text.lower() == old.lower():
-                new_texts[mention.span] = replace_name(mention.span, name, tokens, mention.form).text
+        for occurrence in occurrences(document):
+            is_this_variable = occurrence.symbol.variable and occurrence.symbol.name == old
+            if is_this_variable and occurrence.span not in new_texts and occurrence.span.text.lower() == old.lower():
+                new_texts[occurrence.span] = replace_name(occurrence.span, name, tokens, occurrence.form).text
     edits = [Edit(span, text) for span, text in new_texts.items()]
     edits += [name_action(action, action.name, tokens) for action in _actions_to_keep_named(document, edits)]
 
@@ -155,7 +155,7 @@ def _refuse_name(name: str, binding: Binding, flow: Flow) -> None:
 
 def _actions_to_keep_named(document: Document, edits: list[Edit]) -> list[Action]:
     """The actions whose automatic names would change, though something refers to them by name."""
-    referred_to = {each.symbol.action for each in mentions(document) if each.is_written_reference}
+    referred_to = {each.symbol.action for each in occurrences(document) if each.is_written_reference}
     pairs = zip(document.actions, edited(document, edits).actions, strict=False)
     return [old for old, new in pairs if old.name != new.name and old in referred_to]
 
@@ -168,7 +168,7 @@ def _is_the_same_flow(before: Document, after: Document) -> bool:
 
 def _references(document: Document) -> Counter[tuple[str, bool]]:
     """How often each action is referred to, and the variables of each. Ids are positions, which a rename keeps."""
-    symbols = [each.symbol for each in mentions(document) if not each.declares]
+    symbols = [each.symbol for each in occurrences(document) if not each.declares]
     actions = [(symbol.action.id, False) for symbol in symbols if symbol.action]
     return Counter(actions + [(symbol.variable.action.id, True) for symbol in symbols if symbol.variable])
 

@@ -21,14 +21,16 @@ from pygls.io_ import StdoutWriter, run_async
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
-from dsl.lsp import completion, problems
+from dsl.lsp import completion
+from dsl.lsp.diagnostics import diagnostics, quick_fixes
 from dsl.lsp.document import Document
-from dsl.lsp.hints import hover, signature
+from dsl.lsp.hover import hover
 from dsl.lsp.inbox import Inbox
 from dsl.lsp.outline import outline
 from dsl.lsp.rename_action import renamable_action_at, rename_action
 from dsl.lsp.rename_identifier import identifier_at, rename_identifier
-from dsl.lsp.symbols import mentions_of_symbol_at
+from dsl.lsp.signature_help import signature_help
+from dsl.lsp.symbols import occurrences_of_symbol_at
 from flow_base import __version__
 from flow_base.errors import FlowscopeError, crash_report
 
@@ -49,7 +51,7 @@ class Server(LanguageServer):
     def __init__(self) -> None:
         super().__init__("flowscope", __version__, protocol_cls=_Protocol)
         self.documents: dict[str, Document] = {}
-        self._marked: set[str] = set()  # the files that we have published for
+        self._published: set[str] = set()  # the files that we have published for
         self._checks: dict[str, asyncio.Task[None]] = {}  # the latest of each open file
         self._edited_at = 0.0
 
@@ -63,14 +65,14 @@ class Server(LanguageServer):
         self._inbox = Inbox(stdin)
         await run_async(Event(), self._inbox, self.protocol, error_handler=self.report_server_error)
 
-    def keep(self, document: Document) -> None:
+    def store_document(self, document: Document) -> None:
         self.documents[document.uri] = document
         self._edited_at = time.monotonic()
         if outdated := self._checks.get(document.uri):
             outdated.cancel()
         self._checks[document.uri] = asyncio.create_task(self._check(document))
 
-    async def settled(self, uri: str) -> Document | None:
+    async def document_after_pause(self, uri: str) -> Document | None:
         """The document, once the user pauses. If it is edited meanwhile, the request is refused as out of date."""
         document = self.documents.get(uri)
         await asyncio.sleep(self._edited_at + _PAUSE_BEFORE_ANSWERING - time.monotonic())
@@ -80,27 +82,27 @@ class Server(LanguageServer):
             raise JsonRpcContentModified
         return document
 
-    def forget(self, uri: str) -> None:
+    def drop_document(self, uri: str) -> None:
         self.documents.pop(uri, None)
         if check := self._checks.pop(uri, None):
             check.cancel()
-        if uri in self._marked:
-            self._marked.remove(uri)
+        if uri in self._published:
+            self._published.remove(uri)
             self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, []))
 
     async def _check(self, document: Document) -> None:
         await asyncio.sleep(_PAUSE_BEFORE_CHECKING)
         await self._inbox.catch_up()
         uri = document.uri
-        if not (document.is_flow or uri in self._marked):
+        if not (document.is_flow or uri in self._published):
             return
         try:
-            found = problems.diagnostics(document)
+            found = diagnostics(document)
         except Exception as error:
             found = []
             report = crash_report(error, "checking the flow")
             self.window_log_message(types.LogMessageParams(types.MessageType.Error, str(report)))
-        self._marked.add(uri)
+        self._published.add(uri)
         self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, found, document.version))
 
 
@@ -114,7 +116,7 @@ logging.getLogger("pygls.protocol.json_rpc").addFilter(
 @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
 def _opened(params: types.DidOpenTextDocumentParams) -> None:
     opened, encoding = params.text_document, types.PositionEncodingKind(server.workspace.position_encoding)
-    server.keep(Document(opened.uri, opened.text, opened.version, opened.language_id, encoding.value))
+    server.store_document(Document(opened.uri, opened.text, opened.version, opened.language_id, encoding.value))
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
@@ -122,12 +124,12 @@ def _changed(params: types.DidChangeTextDocumentParams) -> None:
     if document := server.documents.get(params.text_document.uri):
         for change in params.content_changes:
             document = document.changed(change, params.text_document.version)
-        server.keep(document)
+        server.store_document(document)
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
 def _closed(params: types.DidCloseTextDocumentParams) -> None:
-    server.forget(params.text_document.uri)
+    server.drop_document(params.text_document.uri)
 
 
 def _answers(method: str, options: Any = None) -> Callable[[Answer], Answer]:
@@ -135,12 +137,12 @@ def _answers(method: str, options: Any = None) -> Callable[[Answer], Answer]:
 
     def register(answer: Answer) -> Answer:
         async def handle(params: Any) -> Any:
-            document = await server.settled(params.text_document.uri)
+            document = await server.document_after_pause(params.text_document.uri)
             try:
                 return answer(document, params) if document and document.is_flow else None
             except Exception as error:
-                told = error if isinstance(error, FlowscopeError) else crash_report(error, method)
-                message = f"{told.message}. {told.hint or ''}".strip()
+                reported = error if isinstance(error, FlowscopeError) else crash_report(error, method)
+                message = f"{reported.message}. {reported.hint or ''}".strip()
                 raise JsonRpcException(message, types.LSPErrorCodes.RequestFailed.value) from None
 
         server.feature(method, options)(handle)
@@ -151,7 +153,7 @@ def _answers(method: str, options: Any = None) -> Callable[[Answer], Answer]:
 
 @_answers(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix]))
 def _code_actions(document: Document, params: types.CodeActionParams) -> list[types.CodeAction]:
-    return problems.quick_fixes(document, params.range)
+    return quick_fixes(document, params.range)
 
 
 @_answers(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(completion.TRIGGER_CHARACTERS))
@@ -167,18 +169,18 @@ def _hover(document: Document, params: types.HoverParams) -> types.Hover | None:
 
 @_answers(types.TEXT_DOCUMENT_SIGNATURE_HELP, types.SignatureHelpOptions(["(", ","], [")"]))
 def _signature(document: Document, params: types.SignatureHelpParams) -> types.SignatureHelp | None:
-    return signature(document, document.offset(params.position))
+    return signature_help(document, document.offset(params.position))
 
 
 @_answers(types.TEXT_DOCUMENT_DEFINITION)
 def _definition(document: Document, params: types.DefinitionParams) -> list[types.Location]:
-    found = mentions_of_symbol_at(document, document.offset(params.position))
+    found = occurrences_of_symbol_at(document, document.offset(params.position))
     return [types.Location(document.uri, document.range(each.span)) for each in found if each.declares]
 
 
 @_answers(types.TEXT_DOCUMENT_REFERENCES)
 def _references(document: Document, params: types.ReferenceParams) -> list[types.Location]:
-    found = mentions_of_symbol_at(document, document.offset(params.position))
+    found = occurrences_of_symbol_at(document, document.offset(params.position))
     wanted = [each for each in found if params.context.include_declaration or not each.declares]
     return [types.Location(document.uri, document.range(each.span)) for each in wanted]
 
@@ -193,8 +195,10 @@ def _prepare_rename(document: Document, params: types.PrepareRenameParams) -> ty
     offset = document.offset(params.position)
     if use := identifier_at(document, offset):
         return types.PrepareRenamePlaceholder(document.range(use.span), use.binding.identifier)
-    mention = renamable_action_at(document, offset)
-    return types.PrepareRenamePlaceholder(document.range(mention.span), mention.symbol.name) if mention else None
+    occurrence = renamable_action_at(document, offset)
+    return (
+        types.PrepareRenamePlaceholder(document.range(occurrence.span), occurrence.symbol.name) if occurrence else None
+    )
 
 
 @_answers(types.TEXT_DOCUMENT_RENAME)

@@ -13,7 +13,7 @@ from dsl.expression.nodes import Call, named_argument, walk
 from dsl.functions import FUNCTIONS
 from dsl.located import span_of, tree_of
 from dsl.lsp.document import Document
-from dsl.lsp.spelling import text_of
+from dsl.lsp.quoting import text_of
 from dsl.model import Action, Flow
 from dsl.source import Span
 from dsl.typescript.scanner import Tokens
@@ -38,7 +38,7 @@ class Symbol:
     variable: Variable | None = None
 
 
-class Mention(NamedTuple):
+class Occurrence(NamedTuple):
     """One place where a symbol is declared or referred to."""
 
     symbol: Symbol
@@ -52,22 +52,24 @@ class Mention(NamedTuple):
         return not self.declares and self.form != "implied"
 
 
-def mention_at(document: Document, offset: int) -> Mention | None:
-    around = (mention for mention in mentions(document) if mention.span.start <= offset <= mention.span.end)
-    return min(around, key=lambda mention: mention.span.end - mention.span.start, default=None)
+def occurrence_at(document: Document, offset: int) -> Occurrence | None:
+    around = (
+        occurrence for occurrence in occurrences(document) if occurrence.span.start <= offset <= occurrence.span.end
+    )
+    return min(around, key=lambda occurrence: occurrence.span.end - occurrence.span.start, default=None)
 
 
-def mentions_of_symbol_at(document: Document, offset: int) -> list[Mention]:
-    here = mention_at(document, offset)
-    return [mention for mention in mentions(document) if here and mention.symbol is here.symbol]
+def occurrences_of_symbol_at(document: Document, offset: int) -> list[Occurrence]:
+    here = occurrence_at(document, offset)
+    return [occurrence for occurrence in occurrences(document) if here and occurrence.symbol is here.symbol]
 
 
 @lru_cache(maxsize=2)
-def mentions(document: Document) -> list[Mention]:
+def occurrences(document: Document) -> list[Occurrence]:
     """In the order of the source."""
-    found = [each for flow in document.flows for each in _mentions_in(flow, document)]
+    found = [each for flow in document.flows for each in _occurrences_in(flow, document)]
     unique = {(each.symbol, each.span): each for each in reversed(found) if each.span.source is document.source}
-    return sorted(unique.values(), key=lambda mention: mention.span.start)
+    return sorted(unique.values(), key=lambda occurrence: occurrence.span.start)
 
 
 def declaration(action: Action) -> tuple[Span, bool]:
@@ -79,39 +81,39 @@ def declaration(action: Action) -> tuple[Span, bool]:
     return Span(span.source, span.start, head.end() if head else span.end), False
 
 
-def _mentions_in(flow: Flow, document: Document) -> Iterator[Mention]:
+def _occurrences_in(flow: Flow, document: Document) -> Iterator[Occurrence]:
     survey = Survey(flow)
     symbols: dict[tuple[str, str], Symbol] = {}
-    for kind, mention in _declarations(survey):
-        symbols.setdefault((kind, mention.symbol.name.lower()), mention.symbol)
-        yield mention
+    for kind, occurrence in _declarations(survey):
+        symbols.setdefault((kind, occurrence.symbol.name.lower()), occurrence.symbol)
+        yield occurrence
     for action in flow.actions:
         for name in action.definition.get("runAfter") or ():
             if symbol := symbols.get(("action", name.lower())):
-                yield Mention(symbol, _unquoted(span_of(name)), form="runAfter")
+                yield Occurrence(symbol, _unquoted(span_of(name)), form="runAfter")
     for name, span in _designer_ids(document):
         if symbol := symbols.get(("action", name.lower())):
-            yield Mention(symbol, span)
+            yield Occurrence(symbol, span)
     for _, name in survey.writes:
         if symbol := symbols.get(("variable", name.lower())):
-            yield Mention(symbol, _unquoted(span_of(name)))
+            yield Occurrence(symbol, _unquoted(span_of(name)))
     for call in _calls(survey):
         kind, name = NAMED_BY[call.name.lower()], named_argument(call) or ""
         if symbol := symbols.get((kind, name.lower())):
-            yield from _mentions_in_call(symbol, call)
+            yield from _occurrences_in_call(symbol, call)
 
 
-def _declarations(survey: Survey) -> Iterator[tuple[str, Mention]]:
+def _declarations(survey: Survey) -> Iterator[tuple[str, Occurrence]]:
     flow = survey.flow
     for action in (*flow.actions, *flow.triggers):
         span, is_written = declaration(action)
         symbol = Symbol(action.name, flow, action=action)
-        yield "action", Mention(symbol, span, declares=True, form="name" if is_written else "implied")
+        yield "action", Occurrence(symbol, span, declares=True, form="name" if is_written else "implied")
     for variable in survey.declarations:
         symbol = Symbol(variable.name, flow, variable=variable)
-        yield "variable", Mention(symbol, _unquoted(span_of(variable.name)), declares=True)
+        yield "variable", Occurrence(symbol, _unquoted(span_of(variable.name)), declares=True)
     for name in flow.parameters:
-        yield "parameter", Mention(Symbol(name, flow), _unquoted(span_of(name)), declares=True)
+        yield "parameter", Occurrence(Symbol(name, flow), _unquoted(span_of(name)), declares=True)
 
 
 def _calls(survey: Survey) -> Iterator[Call]:
@@ -122,18 +124,18 @@ def _calls(survey: Survey) -> Iterator[Call]:
         yield from (node for node in walk(tree) if isinstance(node, Call) and node.name.lower() in NAMED_BY)
 
 
-def _mentions_in_call(symbol: Symbol, call: Call) -> Iterator[Mention]:
+def _occurrences_in_call(symbol: Symbol, call: Call) -> Iterator[Occurrence]:
     """Where the call's first argument names the symbol."""
     span = call.arguments[0].span
     if span != call.span:
-        yield Mention(symbol, _unquoted(span), form="name" if _IN_QUOTES.fullmatch(span.text) else "implied")
+        yield Occurrence(symbol, _unquoted(span), form="name" if _IN_QUOTES.fullmatch(span.text) else "implied")
     elif re.fullmatch(r"[\w$]+", span.text):
-        yield Mention(symbol, span, form="implied")
+        yield Occurrence(symbol, span, form="implied")
     else:  # escapes or line ends have left the compiler only the whole string to point at
         name = "".join(rf"\\?{re.escape(character)}" for character in symbol.name.replace("'", "''"))
         written = re.compile(rf"(?i)\b{call.name}\s*\(\s*\\?'({name})\\?'(?!\\?')")
         for found in written.finditer(span.source.text, span.start, span.end):
-            yield Mention(symbol, Span(span.source, found.start(1), found.end(1)))
+            yield Occurrence(symbol, Span(span.source, found.start(1), found.end(1)))
 
 
 def _designer_ids(document: Document) -> Iterator[tuple[str, Span]]:

@@ -8,13 +8,14 @@ from lsprotocol import types
 
 from dsl.lsp import edits
 from dsl.lsp.completion import complete
+from dsl.lsp.diagnostics import diagnostics, quick_fixes
 from dsl.lsp.document import Document
-from dsl.lsp.hints import hover, signature
+from dsl.lsp.hover import hover
 from dsl.lsp.outline import outline
-from dsl.lsp.problems import diagnostics, quick_fixes
 from dsl.lsp.rename_action import renamable_action_at, rename_action
 from dsl.lsp.rename_identifier import identifier_at, rename_identifier
-from dsl.lsp.symbols import mentions_of_symbol_at
+from dsl.lsp.signature_help import signature_help
+from dsl.lsp.symbols import occurrences_of_symbol_at
 from flow_base.errors import FlowscopeError
 from tests.support.editing import cases, edited, flow_text, opened, opened_case, text_in
 
@@ -53,7 +54,7 @@ def test_hints(case):
     if "hover" in case:
         shown = hover(document, offset)
         assert case["hover"] in shown.contents.value if case["hover"] else shown is None
-    elif shown := signature(document, offset):
+    elif shown := signature_help(document, offset):
         label = shown.signatures[0].label
         start, end = shown.signatures[0].parameters[shown.active_parameter].label
         assert f"{label[:start]}«{label[start:end]}»{label[end:]}" == case["signature"]
@@ -101,7 +102,7 @@ def test_rename_of_an_identifier(case):
 
 def test_references_to_a_variable():
     body = """/** @originalName "Row count" */ let rows = 0; r¦ows++; let b = "@variables('row COUNT')";"""
-    found = [(each.span.text, each.declares) for each in mentions_of_symbol_at(*opened(flow_text(body)))]
+    found = [(each.span.text, each.declares) for each in occurrences_of_symbol_at(*opened(flow_text(body)))]
     assert found == [("Row count", True), ("rows", False), ("rows", False), ("row COUNT", False)]
 
 
@@ -196,7 +197,7 @@ def test_no_request_fails_on_a_damaged_file(case):
                 assert document.offset(item.text_edit.range.start) <= offset
                 assert item.text_edit.range.start.line == item.text_edit.range.end.line
             hover(document, offset)
-            signature(document, offset)
+            signature_help(document, offset)
             with suppress(FlowscopeError):
                 rename_action(document, offset, "Other")
             with suppress(FlowscopeError):
