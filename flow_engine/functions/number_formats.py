@@ -42,56 +42,80 @@ def _standard(number: Value, letter: str, precision: int | None, culture: Cultur
     kind = letter.upper()
     if kind in "BDX":
         return _integer(number, letter, precision or 0)
-    exact = Decimal(number)
-    size, negative = exact.copy_abs(), exact.is_signed()
-    rounding = ROUND_HALF_EVEN if type(number) is float else ROUND_HALF_UP
+    if kind in "CFNP":
+        return _fixed_point(number, kind, precision, culture)
+    if kind not in "EGR":
+        problem = "must be a .NET number format: B, C, D, E, F, G, N, P, R, X, or a picture such as '0.00'"
+        raise FunctionError(problem, 1)
     if kind == "G" and precision == 0 and type(number) is Decimal:
         precision = 29  # all of its digits, but without the trailing zeros
     if kind == "R" or (kind == "G" and not precision):
-        return to_text(number).replace("E", "E" if letter.isupper() else "e").replace(".", culture.point)
-    if kind in "EG":
-        text = (_scientific if kind == "E" else _general)(size, precision, rounding)
-        return "-" * negative + (text if letter.isupper() else text.lower()).replace(".", culture.point)
-    if kind not in "CFNP":
-        raise FunctionError(
-            "must be a .NET number format: B, C, D, E, F, G, N, P, R, X, or a picture such as '0.00'", 1
-        )
-    default = culture.currency_places if kind == "C" else 2
-    rounded = _round(size.scaleb(2 * (kind == "P"), _UNBOUNDED), default if precision is None else precision, rounding)
+        text = to_text(number)
+    else:
+        exact = Decimal(number)
+        write = _scientific if kind == "E" else _general
+        sign = "-" if exact.is_signed() else ""
+        text = sign + write(exact.copy_abs(), precision, _rounding_of(number))
+    if letter.islower():
+        text = text.replace("E", "e")
+    return text.replace(".", culture.point)
+
+
+def _fixed_point(number: Value, kind: str, places: int | None, culture: Culture) -> str:
+    """The formats for currency (C), plain digits (F), grouped digits (N) and a percentage (P)."""
+    exact = Decimal(number)
+    magnitude = exact.copy_abs()
+    if kind == "P":
+        magnitude = magnitude.scaleb(2, _UNBOUNDED)
+    if places is None:
+        places = culture.currency_places if kind == "C" else 2
+    rounded = _round(magnitude, places, _rounding_of(number))
     whole, _, fraction = f"{rounded:f}".partition(".")
-    digits = (whole if kind == "F" else "".join(_grouped(whole, culture))) + (fraction and culture.point + fraction)
-    patterns = {"C": culture.currency_patterns, "P": culture.percent_patterns}.get(kind, ("#", "-#"))
-    pattern = patterns[negative and (bool(rounded) or type(number) is float)]
+    digits = whole if kind == "F" else "".join(_grouped(whole, culture))
+    if fraction:
+        digits += culture.point + fraction
+    positive, negative = {"C": culture.currency_patterns, "P": culture.percent_patterns}.get(kind, ("#", "-#"))
+    pattern = negative if exact.is_signed() and _keeps_sign(number, rounded) else positive
     return pattern.replace("¤", culture.currency_symbol).replace("#", digits)
+
+
+def _rounding_of(number: Value) -> str:
+    return ROUND_HALF_EVEN if type(number) is float else ROUND_HALF_UP
+
+
+def _keeps_sign(number: Value, rounded: Decimal) -> bool:
+    """Only a float has a negative zero."""
+    return bool(rounded) or type(number) is float
 
 
 def _integer(number: Value, letter: str, width: int) -> str:
     if type(number) is not int:
         raise FunctionError(f"must be an integer for the format {letter}", 0)
     if letter in "dD":
-        return "-" * (number < 0) + str(abs(number)).zfill(width)
+        sign = "-" if number < 0 else ""
+        return sign + str(abs(number)).zfill(width)
     return format(number % 2**64, "b" if letter == "B" else letter).zfill(width)
 
 
-def _round(size: Decimal, places: int, rounding: str = ROUND_HALF_UP) -> Decimal:
-    return size.quantize(Decimal(1).scaleb(-places), rounding, _UNBOUNDED)
+def _round(magnitude: Decimal, places: int, rounding: str = ROUND_HALF_UP) -> Decimal:
+    return magnitude.quantize(Decimal(1).scaleb(-places), rounding, _UNBOUNDED)
 
 
-def _significant(size: Decimal, digits: int, rounding: str = ROUND_HALF_UP) -> tuple[Decimal, int]:
+def _significant(magnitude: Decimal, digits: int, rounding: str = ROUND_HALF_UP) -> tuple[Decimal, int]:
     """The mantissa, from 1 to below 10, and the exponent."""
-    rounded = Context(max(digits, 1), rounding).plus(size)
+    rounded = Context(max(digits, 1), rounding).plus(magnitude)
     exponent = rounded.adjusted() if rounded else 0
     return rounded.scaleb(-exponent, _UNBOUNDED), exponent
 
 
-def _scientific(size: Decimal, precision: int | None, rounding: str) -> str:
+def _scientific(magnitude: Decimal, precision: int | None, rounding: str) -> str:
     places = 6 if precision is None else precision
-    mantissa, exponent = _significant(size, places + 1, rounding)
+    mantissa, exponent = _significant(magnitude, places + 1, rounding)
     return f"{mantissa:.{places}f}E{exponent:+04}"
 
 
-def _general(size: Decimal, precision: int | None, rounding: str) -> str:
-    mantissa, exponent = _significant(size, precision or 1, rounding)
+def _general(magnitude: Decimal, precision: int | None, rounding: str) -> str:
+    mantissa, exponent = _significant(magnitude, precision or 1, rounding)
     if -5 < exponent < (precision or 1):
         return f"{mantissa.scaleb(exponent, _UNBOUNDED).normalize(_UNBOUNDED):f}"
     return f"{mantissa.normalize(_UNBOUNDED):f}E{exponent:+03}"
@@ -120,14 +144,18 @@ class _Picture(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def _pictures(form: str) -> list[_Picture]:
+def _pictures(form: str) -> tuple[_Picture, _Picture, _Picture]:
+    """For a positive number, a negative one and zero. The first stands in for a section that is missing or empty."""
     sections: list[list[str]] = [[]]
     for token in _TOKEN.findall(form):
         if token == ";":
             sections.append([])
         else:
             sections[-1].append(token)
-    return [_picture(tokens) for tokens in sections[:3]]
+    sections += [[], []]
+    positive = _picture(sections[0])
+    negative, zero = (_picture(tokens) if tokens else positive for tokens in sections[1:3])
+    return positive, negative, zero
 
 
 def _picture(tokens: list[str]) -> _Picture:
@@ -153,31 +181,28 @@ def _is_exponent(token: str) -> bool:
 
 def _custom(number: Value, form: str, culture: Culture) -> str:
     exact = Decimal(f"{number:.15g}" if type(number) is float else number)
-    positive, *others = _pictures(form)
-    negative, zero = (others[i] if i < len(others) and others[i].tokens else positive for i in range(2))
+    positive, negative, zero = _pictures(form)
     picture = negative if exact < 0 else positive
-    size, exponent = _fit_picture(exact.copy_abs(), picture)
-    if not size:
+    magnitude, exponent = _fit_picture(exact.copy_abs(), picture)
+    if not magnitude:
         picture = zero
-    text = _draw(size, exponent, picture, culture)
-    signed = exact.is_signed() and picture is positive and (size or type(number) is float)
+    text = _fill_picture(magnitude, exponent, picture, culture)
+    signed = exact.is_signed() and picture is positive and _keeps_sign(number, magnitude)
     return "-" + text if signed and text else text
 
 
-def _fit_picture(size: Decimal, picture: _Picture) -> tuple[Decimal, int]:
-    size = size.scaleb(picture.scale, _UNBOUNDED)
-    if not (picture.scientific and size):
-        return _round(size, picture.fraction_places), 0
-    mantissa, exponent = _significant(size, picture.whole_places + picture.fraction_places)
+def _fit_picture(magnitude: Decimal, picture: _Picture) -> tuple[Decimal, int]:
+    magnitude = magnitude.scaleb(picture.scale, _UNBOUNDED)
+    if not (picture.scientific and magnitude):
+        return _round(magnitude, picture.fraction_places), 0
+    mantissa, exponent = _significant(magnitude, picture.whole_places + picture.fraction_places)
     return mantissa.scaleb(picture.whole_places - 1, _UNBOUNDED), exponent - picture.whole_places + 1
 
 
-def _draw(size: Decimal, exponent: int, picture: _Picture, culture: Culture) -> str:
-    whole, _, fraction = f"{size:f}".partition(".")
-    whole, fraction = (
-        whole.lstrip("0").zfill(picture.least_whole),
-        fraction.rstrip("0").ljust(picture.least_fraction, "0"),
-    )
+def _fill_picture(magnitude: Decimal, exponent: int, picture: _Picture, culture: Culture) -> str:
+    whole, _, fraction = f"{magnitude:f}".partition(".")
+    whole = whole.lstrip("0").zfill(picture.least_whole)
+    fraction = fraction.rstrip("0").ljust(picture.least_fraction, "0")
     digits = _grouped(whole, culture) if picture.grouped else list(whole)
     # Digits for which the picture has no place go before its first place, or before its point.
     spare = max(len(digits) - picture.whole_places, 0)
@@ -193,10 +218,13 @@ def _draw(size: Decimal, exponent: int, picture: _Picture, culture: Culture) -> 
             pieces += [overflow, point]
             overflow = point = ""
         elif _is_exponent(token):
-            sign = "-" if exponent < 0 else "+" * (token[1] == "+")
+            plus = "+" if token[1] == "+" else ""
+            sign = "-" if exponent < 0 else plus
             pieces.append(token[0] + sign + str(abs(exponent)).zfill(token.count("0")))
-        elif token[0] in "'\"\\":
-            pieces.append(token[1:] if token[0] == "\\" else token[1:].removesuffix(token[0]))
+        elif token[0] == "\\":
+            pieces.append(token[1:])
+        elif token[0] in "'\"":
+            pieces.append(token[1:].removesuffix(token[0]))
         elif token != ",":
             pieces.append(token)
     return "".join(pieces)
