@@ -51,9 +51,9 @@ def string(value: Value) -> str:
 def trim_byte_order_mark(content: Value) -> Value:
     if is_binary(content):
         data = bytes_of(content)
-        return (
-            content | binary(data[len(BOM_UTF8) :], content["$content-type"]) if data.startswith(BOM_UTF8) else content
-        )
+        if not data.startswith(BOM_UTF8):
+            return content
+        return content | binary(data.removeprefix(BOM_UTF8), content["$content-type"])
     if content is not None and type(content) is not str:
         raise FunctionError("must be a string, binary content or null", 0)
     return to_text(content).removeprefix("\ufeff")

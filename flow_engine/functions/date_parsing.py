@@ -49,7 +49,8 @@ class _Parts:
         moment = datetime(year, month, day, self._hour(), self.minute, self.second)
         if self.year is not None and self.weekday not in (None, moment.weekday()):
             raise ValueError("the day's name does not match the date")
-        carry, fraction = divmod((int(self.fraction[:8].ljust(8, "0")) + 5) // 10, TICKS_PER_SECOND)
+        ticks = (int(self.fraction[:8].ljust(8, "0")) + 5) // 10  # seven digits, rounded by the eighth
+        carry, fraction = divmod(ticks, TICKS_PER_SECOND)
         offset, suffix = _read_zone(self.zone)
         return Timestamp(moment + timedelta(seconds=carry) - offset, fraction, suffix, self.year is not None)
 
@@ -72,7 +73,10 @@ def _read_zone(zone: str) -> tuple[timedelta, str]:
 
 
 def _year(digits: str) -> int:
-    return int(digits) if len(digits) > 2 else _LAST_SHORT_YEAR - (_LAST_SHORT_YEAR - int(digits)) % 100
+    if len(digits) > 2:
+        return int(digits)
+    year = 2000 + int(digits)
+    return year if year <= _LAST_SHORT_YEAR else year - 100
 
 
 def _numbered(*name_lists: Iterable[str], start: int = 0) -> dict[str, int]:
@@ -90,27 +94,35 @@ def parse_freely(text: str, culture: Culture) -> Timestamp:
     text = " ".join(text.lower().split())
     if iso := _ISO_FORM.fullmatch(text):
         year, month, day, hour, minute, second = map(int, iso.groups("0")[:6])
-        return _Parts(year, month, day, None, hour, minute, second, iso[7] or "", zone=iso[8] or "").timestamp()
-    return _free_reader(culture).read(_TIME_IN_UNITS.sub(lambda time: ":".join(time.groups("0")), text))
+        fraction, zone = iso.groups("")[6:]
+        parts = _Parts(year, month, day, hour=hour, minute=minute, second=second, fraction=fraction, zone=zone)
+        return parts.timestamp()
+    with_colons = _TIME_IN_UNITS.sub(lambda time: ":".join(time.groups("0")), text)
+    return _free_reader(culture).read(with_colons)
+
+
+def _date_words(culture: Culture) -> dict[str, tuple[str, int] | None]:
+    """Each word that a date may hold, with the part that it sets and its value. A filler, such as `de`, has None."""
+    words: dict[str, tuple[str, int] | None] = {}
+    for literal in expand("D", culture)[0] + expand("Y", culture)[0]:
+        if isinstance(literal, str):
+            words |= dict.fromkeys(re.findall(r"[^\W\d]+", literal.lower()))
+    both = (ENGLISH, culture)  # English names are understood everywhere
+    days = [names for each in both for names in (each.days, each.short_days)]
+    months = [names for each in both for names in (each.months, each.genitive_months, each.short_months)]
+    for part, numbers in (("weekday", _numbered(*days)), ("month", _numbered(*months, start=1))):
+        for name, number in numbers.items():
+            if not name[0].isdigit() and name not in _DATE_UNITS:
+                words[name.rstrip(".")] = (part, number)
+    return words
 
 
 class _FreeReader:
     """Takes out the time and zone, then the words, and lets the culture's order place the numbers that remain."""
 
     def __init__(self, culture: Culture) -> None:
-        both = (ENGLISH, culture)  # English names are understood everywhere
-        self.words: dict[str, tuple[str, int] | None] = {}
-        for literal in expand("D", culture)[0] + expand("Y", culture)[0]:
-            if isinstance(literal, str):
-                self.words |= dict.fromkeys(re.findall(r"[^\W\d]+", literal.lower()))
-        for attribute, start, lists in (
-            ("weekday", 0, [names for each in both for names in (each.days, each.short_days)]),
-            ("month", 1, [names for each in both for names in (each.months, each.genitive_months, each.short_months)]),
-        ):
-            for name, number in _numbered(*lists, start=start).items():
-                if not name[0].isdigit() and name not in _DATE_UNITS:
-                    self.words[name.rstrip(".")] = (attribute, number)
-        self.halves = _numbered(*(each.day_halves for each in both))
+        self.words = _date_words(culture)
+        self.halves = _numbered(ENGLISH.day_halves, culture.day_halves)
         self.order = "".join(sorted("yMd", key=culture.short_date.find))
         half = _any_of(self.halves)
         # A time written with points would be taken for a date, unless a space sets it off at the end.
@@ -145,7 +157,8 @@ class _FreeReader:
         numbers = []
         for number, word, zone, stray in self.token.findall(text):
             meaning = self.words.get(word)
-            if stray or (zone and parts.zone) or (meaning and getattr(parts, meaning[0]) is not None):
+            is_repeated = (zone and parts.zone) or (meaning and getattr(parts, meaning[0]) is not None)
+            if stray or is_repeated:
                 raise ValueError("not part of a date")
             if meaning:
                 setattr(parts, *meaning)
@@ -155,6 +168,7 @@ class _FreeReader:
         return numbers
 
     def _place(self, numbers: list[str], parts: _Parts) -> None:
+        """Decide which number is the year, the month and the day. Either the year or the day may be missing."""
         years = [position for position, number in enumerate(numbers) if len(number) > 2]
         wanted = self.order if parts.month is None else self.order.replace("M", "")
         if len(years) > 1 or len(numbers) not in (len(wanted), len(wanted) - 1):

@@ -26,5 +26,5 @@ def fit(number: Decimal) -> Decimal:
         for kept in range(places, -1, -1):
             rounded = number.quantize(Decimal(1).scaleb(-kept), context=EXACT)
             if rounded.scaleb(kept, EXACT).copy_abs() < _BOUND:
-                return rounded or rounded.copy_abs()
+                return rounded or rounded.copy_abs()  # a decimal has no negative zero
     raise OverflowError

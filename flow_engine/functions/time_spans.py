@@ -12,7 +12,7 @@ from flow_engine.functions.timestamps import TICKS_PER_SECOND
 from flow_engine.values import Value
 
 _MOST_DAYS = 10_675_199
-_DAYS_ALONE = re.compile(r"(-?)(\d{1,8})()()()()", re.ASCII)
+_DAYS_ALONE = re.compile(r"(-?)(\d{1,8})()()()()", re.ASCII)  # with the same groups as the next
 _WITH_TIME = re.compile(
     r"(-?)(?:(\d{1,8})(?:\.|:(?=\d+:\d+:)))?(\d{1,8}):(\d{1,2})(?::(\d{1,2})(?:[.,](\d{1,7}))?)?", re.ASCII
 )
@@ -49,7 +49,8 @@ def format_time_span(text: Value, form: Value, locale: Value = "") -> str:
     if form == "G":
         return f"{span.sign}{span.days}:{span.hours:02}:{clock}"
     if form == "g":
-        return f"{span.sign}{f'{span.days}:' if span.days else ''}{span.hours}:{clock.rstrip('0').removesuffix(point)}"
+        days = f"{span.days}:" if span.days else ""
+        return f"{span.sign}{days}{span.hours}:{clock.rstrip('0').removesuffix(point)}"
     try:
         if len(form) == 1:
             raise ValueError("the standard formats are c, g and G; a single field is written with %, as in %d")
@@ -70,11 +71,13 @@ def _field_text(span: TimeSpan, field: Field) -> str:
 def _read(text: str) -> TimeSpan:
     found = _DAYS_ALONE.fullmatch(text.strip()) or _WITH_TIME.fullmatch(text.strip())
     if found:
-        days, hours, minutes, seconds = (int(digits or 0) for digits in found.groups()[1:5])
-        if hours > 23 and found[5] and not (found[2] or found[6]):
+        minus, *fields, fraction = found.groups("")
+        days, hours, minutes, seconds = (int(digits or 0) for digits in fields)
+        is_three_numbers = sum(map(bool, fields)) == 3 and not fields[0] and not fraction
+        if hours > 23 and is_three_numbers:
             days, hours, minutes, seconds = hours, minutes, seconds, 0  # .NET reads 36:10:05 as days:hours:minutes
         if days <= _MOST_DAYS and hours < 24 and minutes < 60 and seconds < 60:
             ticks = (((days * 24 + hours) * 60 + minutes) * 60 + seconds) * TICKS_PER_SECOND
-            ticks += int((found[6] or "").ljust(7, "0"))
-            return TimeSpan.of_ticks(-ticks if found[1] else ticks)
+            ticks += int(fraction.ljust(7, "0"))
+            return TimeSpan.of_ticks(-ticks if minus else ticks)
     raise FunctionError("must be a time span, such as '1.02:30:00'", 0)

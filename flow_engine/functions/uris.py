@@ -49,7 +49,8 @@ class _Uri(NamedTuple):
 
 def _read_uri(value: Value) -> _Uri:
     invalid = FunctionError("must be an absolute URI, such as 'https://example.com/path'", 0)
-    address, mark, query = need_string(value, 0).strip().partition("#")[0].partition("?")
+    without_fragment = need_string(value, 0).strip().partition("#")[0]
+    address, mark, query = without_fragment.partition("?")
     try:
         parts = urlsplit(address.replace("\\", "/"))
         host, port = parts.hostname or "", parts.port
@@ -124,11 +125,14 @@ class _DataUri(NamedTuple):
         if not _CONTENT_TYPE.fullmatch(self.content_type):
             raise FunctionError("must have a valid media type, such as text/plain", 0)
         stated = _CHARSET.search(self.content_type)
+        if stated is None:
+            return None
         try:
-            b"\xff-\xff".decode(name := codecs.lookup(stated[1]).name if stated else "ascii", "replace")
+            name = codecs.lookup(stated[1]).name
+            b"\xff-\xff".decode(name, "replace")  # Python also has codecs that are no character sets, such as hex
         except (LookupError, ValueError):
             raise FunctionError("must name a known character set", 0) from None
-        return name if stated else None
+        return name
 
 
 def _read_data_uri(value: Value) -> _DataUri:
@@ -137,7 +141,9 @@ def _read_data_uri(value: Value) -> _DataUri:
     if header[:5].lower() != "data:" or not comma or "" in segments[1:]:
         raise FunctionError("must be a data URI, such as 'data:text/plain;base64,aGk='", 0)
     in_base64 = segments[-1].lower() == "base64"
-    stated, *parameters = (segments[:-1] if in_base64 else segments) or [""]
+    if in_base64:
+        segments.pop()
+    stated, *parameters = segments or [""]
     return _DataUri(";".join([stated or "text/plain", *parameters]), in_base64, data)
 
 
@@ -151,7 +157,7 @@ def data_uri(value: Value) -> str:
 
 def data_uri_to_binary(text: Value) -> Value:
     uri = _read_data_uri(text)
-    uri.charset()
+    uri.charset()  # only to refuse an invalid type
     if uri.in_base64:
         return {"$content-type": uri.content_type, "$content": uri.data}  # unchecked, as in the cloud
     return binary(uri.content(), uri.content_type)

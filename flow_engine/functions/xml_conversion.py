@@ -18,7 +18,7 @@ _ENTITIES = {"lt": "<", "gt": ">", "amp": "&", "quot": '"', "apos": "'"}
 def encode_xml_name(text: Value) -> str:
     def escape(found: re.Match[str]) -> str:
         code = ord(found[0])
-        return f"_x{code:0{4 if code <= 0xFFFF else 8}X}_"
+        return f"_x{code:04X}_" if code <= 0xFFFF else f"_x{code:08X}_"
 
     return _NOT_IN_A_NAME.sub(escape, need_string(text, 0))
 
@@ -77,7 +77,8 @@ def _node(name: str, value: Value, namespaces: dict[str, str]) -> Node:
         return Element(name, {key: _scalar_text(value[f"@{key}"]) for key in stated})
     if name in (TEXT, CDATA) or name.startswith("?"):
         text = _scalar_text(value)
-        if name != TEXT and ("]]>" if name == CDATA else "?>") in text:
+        terminator = "]]>" if name == CDATA else "?>"
+        if name != TEXT and terminator in text:
             raise FunctionError(f"must not hold text that would end its {name} early", 0)
         return Leaf(f"?{encode_xml_name(name[1:])}" if name[0] == "?" else name, text)
     members = value if type(value) is dict else {}

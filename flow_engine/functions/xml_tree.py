@@ -43,7 +43,8 @@ Node: TypeAlias = Element | Leaf
 
 
 def scope(outer: dict[str, str], attributes: dict[str, str]) -> dict[str, str]:
-    declared = {name[6:]: uri for name, uri in attributes.items() if name.partition(":")[0] == "xmlns"}
+    """The namespaces in scope at an element that has these attributes."""
+    declared = {name[len("xmlns:") :]: uri for name, uri in attributes.items() if name.partition(":")[0] == "xmlns"}
     return outer | declared if declared else outer
 
 
@@ -155,8 +156,10 @@ def write(node: Node, declared: dict[str, str] | None = None) -> str:
         [f' {key}="{text.translate(_ATTRIBUTE_ESCAPES)}"' for key, text in attributes.items()]
     )
     inside = "".join([write(child, declared) for child in node.children])
-    if node.name in ("", DECLARATION):
-        return f"<{opening}?>" if node.name else inside
+    if not node.name:  # the document
+        return inside
+    if node.name == DECLARATION:
+        return f"<{opening}?>"
     return f"<{opening} />" if node.self_closing and not node.children else f"<{opening}>{inside}</{node.name}>"
 
 

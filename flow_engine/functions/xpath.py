@@ -43,8 +43,10 @@ def xpath(content: Value, path: Value) -> Value:
         return str(result) if isinstance(result, str) else result
     values, length = [], 0
     for node in result:
-        values.append(value := _value_of(node, document))
-        check_length(length := length + len(value if type(value) is str else value["$content"]))
+        value = _value_of(node, document)
+        length += len(value if type(value) is str else value["$content"])
+        check_length(length)
+        values.append(value)
     return values
 
 
@@ -86,7 +88,9 @@ def _descendants(parent: Element) -> Iterator[Element]:
 @lru_cache(maxsize=256)
 def _from_document(path: str) -> str:
     """Put `/` before each relative path outside a predicate: .NET starts at the document, and lxml at its root."""
-    pieces, copied, predicates = [], 0, 0
+    pieces = []
+    copied = 0  # how much of the path is in `pieces`
+    open_predicates = 0
     previous, after_operand = "", False
     for found in _TOKEN.finditer(path):
         token = found[0]
@@ -94,10 +98,10 @@ def _from_document(path: str) -> str:
         is_operator = after_operand and (is_name or token == "*")  # such as `and`, `div` or a multiplication
         is_call = token.endswith("(") and token[:-1].strip() not in _NODE_TESTS
         is_step = (is_name or token in ("*", "@", ".", "..")) and not is_operator and not is_call
-        if is_step and not predicates and previous not in _STEP_JOINERS:
+        if is_step and not open_predicates and previous not in _STEP_JOINERS:
             pieces += [path[copied : found.start()], "/"]
             copied = found.start()
-        predicates += (token == "[") - (token == "]")
+        open_predicates += (token == "[") - (token == "]")
         ends_operand = is_name or token[-1].isdigit() or token[-1] in _OPERAND_ENDS
         previous, after_operand = token, ends_operand and not is_operator and not token.endswith("(")
     return "".join(pieces) + path[copied:]
