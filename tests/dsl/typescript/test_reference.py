@@ -27,4 +27,4 @@ def test_its_examples_compile_without_a_warning():
         compile_source(Source("example.ff.ts", whole)),
         *(flow_of(f"let site = '';\n{each}") for each in fragments),
     ]
-    assert [flow.diagnostics for flow in flows] == [[]] * 4
+    assert [flow.diagnostics for flow in flows] == [[]] * 7
