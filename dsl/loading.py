@@ -8,9 +8,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from dsl.exports.bundles import Bundle, Folder, Zip, absolute
 from dsl.model import Flow
-from dsl.source import Source
+from dsl.source import Source, absolute
 from flow_base.errors import FlowscopeError, UsageError
 from flow_base.hints import option
 from flow_base.suggest import did_you_mean
@@ -27,18 +26,15 @@ def load_flows(path: Path, settings: dict[str, Any] | None = None, *, as_written
 
     `as_written` is for reporting on a file: it is never reformatted, and a compiler's errors stay in `diagnostics`.
     """
-    opened = _open(path)
-    if isinstance(opened, Source):
-        flows = _flows_in_source(opened, settings, as_written=as_written)
+    data = None if path.is_dir() else read_bytes(path)
+    if data is None or is_zip(path, data):
+        flows = _flows_in_bundle(path, data, settings, as_written=as_written)
     else:
-        from dsl.exports.layouts import flows_in_bundle
-
-        flows = flows_in_bundle(opened, settings, reformat=isinstance(opened, Zip) or not as_written)
-        for source in opened.sources("*.ff.ts"):
-            flows = flows + _flows_in_source(source, settings, as_written=as_written)
+        source = Source(str(path), decode(data, str(path)), absolute(path))
+        del data  # or a big file would be held twice while it is read
+        flows = _flows_in_source(source, settings, as_written=as_written)
     if not flows:
-        inner = opened.find("*.zip") if isinstance(opened, Bundle) else []
-        raise FlowscopeError(f"{path}: holds no flow", f"Open the {inner[0]} inside it." if inner else _WHAT_OPENS)
+        raise FlowscopeError(f"{path}: holds no flow", _WHAT_OPENS)
     for flow in flows:
         flow.file = flow.file or absolute(path)
     return flows
@@ -85,13 +81,19 @@ def is_zip(path: Path, data: bytes) -> bool:
     return data.startswith(_ZIP_SIGNATURES) or path.suffix.lower() == ".zip"
 
 
-def _open(path: Path) -> Source | Bundle:
-    if path.is_dir():
-        return Folder(path)
-    data = read_bytes(path)
-    if is_zip(path, data):
-        return Zip(str(path), data)
-    return Source(str(path), decode(data, str(path)), absolute(path))
+def _flows_in_bundle(
+    path: Path, zipped: bytes | None, settings: dict[str, Any] | None, *, as_written: bool
+) -> list[Flow]:
+    from dsl.exports.bundles import Folder, Zip
+    from dsl.exports.layouts import flows_in_bundle
+
+    bundle = Folder(path) if zipped is None else Zip(str(path), zipped)
+    flows = flows_in_bundle(bundle, settings, reformat=zipped is not None or not as_written)
+    for source in bundle.sources("*.ff.ts"):
+        flows = flows + _flows_in_source(source, settings, as_written=as_written)
+    if not flows and (inner := bundle.find("*.zip")):
+        raise FlowscopeError(f"{path}: holds no flow", f"Open the {inner[0]} inside it.")
+    return flows
 
 
 def _flows_in_source(source: Source, settings: dict[str, Any] | None, *, as_written: bool) -> list[Flow]:

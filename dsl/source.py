@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from bisect import bisect_right
 from functools import cached_property
@@ -56,3 +57,7 @@ class Span(NamedTuple):
 
 
 NOWHERE = Span(Source("<generated>", ""), 0, 0)
+
+
+def absolute(path: Path) -> Path:
+    return Path(os.path.abspath(path))  # noqa: PTH100 - an editor knows the file by its link's name

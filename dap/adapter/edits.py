@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from copy import copy
+from dataclasses import dataclass
 
 from dsl.action_types import INITIALIZE_VARIABLE
 from dsl.expression.nodes import Call, Node, Select, named_argument
@@ -39,9 +40,9 @@ class SetOutputs:
     def apply(self, run: Run, at: Record) -> None:
         record = Moment.before(at).find(self.action)
         assert isinstance(record, Record)
-        amended = replace(
-            record, outputs=self.outputs, done=at.step, amends=record, answered_by=AnsweredBy.DEBUGGER, volatile=False
-        )
+        amended = copy(record)
+        amended.outputs, amended.done, amended.amends = self.outputs, at.step, record
+        amended.answered_by, amended.volatile = AnsweredBy.DEBUGGER, False
         record.frame.results[self.action] = amended
 
 

@@ -43,11 +43,12 @@ class Use:
         return self.call.arguments[0].span
 
 
-class Variable(NamedTuple):
-    name: str
-    type: str  # in lower case
-    declaration: dict[str, Any]
-    action: Action
+class Variable:
+    def __init__(self, name: str, type: str, declaration: dict[str, Any], action: Action) -> None:
+        self.name = name
+        self.type = type  # in lower case
+        self.declaration = declaration
+        self.action = action
 
 
 class Assignment(NamedTuple):

@@ -25,11 +25,11 @@ from dsl.diff.flows import FlowDiff
 from dsl.editing.archives import with_member
 from dsl.editing.needs import new_findings
 from dsl.editing.texts import edit_text
-from dsl.exports.bundles import Bundle, Zip, absolute
+from dsl.exports.bundles import Bundle, Zip
 from dsl.exports.layouts import folder_around
 from dsl.loading import holds_saved_run, is_zip, load_flows
 from dsl.model import Flow
-from dsl.source import Span
+from dsl.source import Span, absolute
 from flow_base.errors import FlowscopeError, UsageError
 from flow_base.files import locked, remove_drafts, write_atomically
 from flow_base.hints import option

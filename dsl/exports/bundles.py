@@ -6,7 +6,6 @@ A zip is only ever read into memory: its members' names are labels, and never be
 from __future__ import annotations
 
 import io
-import os
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable
@@ -15,7 +14,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from dsl.source import Source
+from dsl.source import Source, absolute
 from flow_base import limits
 from flow_base.errors import FlowscopeError, LimitError
 from flow_base.text import decode, read_text
@@ -156,10 +155,6 @@ class Zip(Bundle):
                 return file.read(info.file_size + 1)
         except Exception as error:
             raise _damaged(name, error) from None
-
-
-def absolute(path: Path) -> Path:
-    return Path(os.path.abspath(path))  # noqa: PTH100 - an editor knows the file by its link's name
 
 
 def _matches(name: str, pattern: str) -> bool:

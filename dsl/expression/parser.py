@@ -22,8 +22,8 @@ from flow_base import limits
 Locator: TypeAlias = Callable[[int, int], Span]  # from offsets in the string to its place in a file
 
 _KEYWORDS = {"true": True, "false": False, "null": None}
-_OPENING = re.compile(r"@?@\{")
-_UP_TO_CLOSING = re.compile(r"(?:[^'}]|'[^']*')*+\}")
+_OPENING = r"@?@\{"
+_UP_TO_CLOSING = r"(?:[^'}]|'[^']*')*+\}"
 
 
 class _MalformedError(Exception):
@@ -48,13 +48,13 @@ def parse_string(text: str, locate: Locator | None = None) -> Node:
 def _interpolate(text: str, locate: Locator) -> Node:
     parts: list[str | Node] = []
     plain, position = "", 0
-    while opening := _OPENING.search(text, position):
+    while opening := re.compile(_OPENING).search(text, position):
         plain += text[position : opening.start()]
         position = opening.end()
         if opening[0] == "@@{":
             plain += "@{"
             continue
-        inside = _UP_TO_CLOSING.match(text, position)
+        inside = re.compile(_UP_TO_CLOSING).match(text, position)
         if inside is None:
             hint = "Close it with }, or write @@{ for the text @{."
             return Invalid(text, "@{ is never closed", hint, locate(*opening.span()))

@@ -45,6 +45,11 @@ def _string_in(idiom: Token, source: Source) -> syntax.String:
     return syntax.String(idiom.text[quote + 1 : -2], Span(source, idiom.start + quote, idiom.end - 1))
 
 
+def _arguments(call: Parts) -> Parts:
+    """Those that a comma follows come as one list."""
+    return call[2] + call[3:-1] if type(call[2]) is list else call[2:-1]
+
+
 def _nodes(parts: Parts) -> Parts:
     return [part for part in parts if type(part) is not Token]
 
@@ -112,8 +117,13 @@ class Builder:
     def indexed(self, parts: Parts) -> syntax.Access:
         return syntax.Access(parts[0], parts[-2], len(parts) == 5, False, _span(parts[0], parts[-1]))
 
+    def arguments(self, parts: Parts) -> Parts:
+        earlier: Parts = parts[0] if len(parts) == 3 else []
+        earlier.append(parts[-2])
+        return earlier
+
     def invocation(self, parts: Parts) -> syntax.Invocation:
-        return syntax.Invocation(parts[0], parts[2:-1:2], _span(parts[0], parts[-1]))
+        return syntax.Invocation(parts[0], _arguments(parts), _span(parts[0], parts[-1]))
 
     def keyed(self, parts: Parts) -> syntax.Access:
         target, key = parts
@@ -123,7 +133,7 @@ class Builder:
     def context_call(self, parts: Parts) -> syntax.ContextCall:
         callee = parts[0]
         span = Span(current_source.get(), callee.start, parts[-1].end)
-        return syntax.ContextCall(callee.text.removeprefix("ctx."), parts[2:-1:2], span)
+        return syntax.ContextCall(callee.text.removeprefix("ctx."), _arguments(parts), span)
 
     def reference(self, parts: Parts) -> syntax.ContextCall:
         token, source = parts[0], current_source.get()

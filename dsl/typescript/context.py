@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
 from dsl.diagnostics import CompileError, Diagnostic
 from dsl.expression.nodes import Call, Literal, Node
@@ -16,17 +16,19 @@ from flow_base.suggest import nearest
 from flow_base.text import counted
 
 
-class Variable(NamedTuple):
-    name: str  # in the definition
-    type: str  # empty until its declaration has been lowered
+class Variable:
+    def __init__(self, name: str, type: str) -> None:
+        self.name = name  # in the definition
+        self.type = type  # empty until its declaration has been lowered
 
 
-class Local(NamedTuple):
+class Local:
     """A name that is visible only in its block: a loop's item, an action's result, or a `const`."""
 
-    kind: str  # "item", "result" or "alias"
-    meaning: Node
-    value: Any = None  # for an alias of an object or array literal: its JSON
+    def __init__(self, kind: str, meaning: Node, value: Any = None) -> None:
+        self.kind = kind  # "item", "result" or "alias"
+        self.meaning = meaning
+        self.value = value  # for an alias of an object or array literal: its JSON
 
 
 class _Reporting:

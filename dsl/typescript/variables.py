@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 from dsl.expression.nodes import Node
 from dsl.located import Members, Text, tree_of
@@ -27,12 +27,13 @@ _STEPS = {"+": "IncrementVariable", "-": "DecrementVariable"}
 _SCALARS = {"string": "string", "number": "integer", "boolean": "boolean"}
 
 
-class Change(NamedTuple):
+class Change:
     """An action on one variable."""
 
-    type: str
-    identifier: syntax.Name
-    inputs: Members
+    def __init__(self, type: str, identifier: syntax.Name, inputs: Members) -> None:
+        self.type = type
+        self.identifier = identifier
+        self.inputs = inputs
 
 
 def declare(declarator: syntax.Declarator, tags: Tags, values: Values) -> Members:

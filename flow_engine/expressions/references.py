@@ -131,7 +131,7 @@ def _needs_one_that_ran(action: Action) -> bool:
 
 def skip_reason(record: Record) -> str:
     assert record.skip
-    code, decider = record.skip
+    code, decider = record.skip.code, record.skip.decided_by
     if record.answered_by:
         return f"the {record.answered_by} has it so ({code})"
     if decider is None:

@@ -235,8 +235,9 @@ class Run:
     def skip(self, action: Action, frame: Frame, why: Skip) -> None:
         position, terminated = len(self.journal.steps), why.code == "Terminated"
         self._steps_allowed -= 1
-        thread, code = self.scheduler.current.thread, "Terminated" if terminated else "ActionSkipped"
-        record = frame.results[action] = Record(action, frame, thread, position, position, SKIPPED, code)
+        thread = self.scheduler.current.thread
+        record = frame.results[action] = Record(action, frame, thread, position, position, SKIPPED)
+        record.code = "Terminated" if terminated else "ActionSkipped"
         record.detail = why
         record.started = record.ended = self.journal.clock
         for block in action.blocks:

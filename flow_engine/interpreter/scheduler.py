@@ -24,10 +24,11 @@ _HEARTBEAT_SECONDS = 0.02
 _Waiter = TypeVar("_Waiter")
 
 
-class Sleep(NamedTuple):
-    record: Record
-    seconds: float
-    delays_next_call: bool  # whether a live call that follows must really wait this long
+class Sleep:
+    def __init__(self, record: Record, seconds: float, delays_next_call: bool) -> None:
+        self.record = record
+        self.seconds = seconds
+        self.delays_next_call = delays_next_call  # whether a live call that follows must really wait this long
 
 
 class Turn(NamedTuple):
@@ -36,20 +37,23 @@ class Turn(NamedTuple):
     rank: tuple[float, ...]
 
 
-class Join(NamedTuple):
-    tasks: Sequence[Task]
+class Join:
+    def __init__(self, tasks: Sequence[Task]) -> None:
+        self.tasks = tasks
 
 
-class Nested(NamedTuple):
+class Nested:
     """Run this to its end. Unlike `yield from`, it adds nothing to the depth of Python's stack."""
 
-    work: Work
+    def __init__(self, work: Work) -> None:
+        self.work = work
 
 
-class Waiting(NamedTuple):
+class Waiting:
     """The run is idle in this action. Its driver gets a turn to look up from its work."""
 
-    record: Record
+    def __init__(self, record: Record) -> None:
+        self.record = record
 
 
 Event: TypeAlias = Record | OutsideCall | Waiting

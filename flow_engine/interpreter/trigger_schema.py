@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from dsl.action_types import REQUEST
 from dsl.model import Action, member
 from flow_engine.values import Value, is_binary
@@ -13,9 +11,10 @@ SCHEMA_MISMATCH = "TriggerInputSchemaMismatch"
 _MOST_PROBLEMS = 3
 
 
-class Mismatch(NamedTuple):
-    problems: str
-    path: Path  # of the first problem, in the body
+class Mismatch:
+    def __init__(self, problems: str, path: Path) -> None:
+        self.problems = problems
+        self.path = path  # of the first problem, in the body
 
 
 def find_mismatch(trigger: Action, body: Value) -> Mismatch | None:

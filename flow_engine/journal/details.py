@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from dsl.expression.nodes import Node
 from dsl.model import Block
@@ -13,51 +13,58 @@ if TYPE_CHECKING:
     from flow_engine.journal.variables import Version
 
 
-class Skip(NamedTuple):
+class Skip:
     """Why an action did not run: the cloud's code, and the action that decided it."""
 
-    code: str
-    decided_by: Record | None
+    def __init__(self, code: str, decided_by: Record | None) -> None:
+        self.code = code
+        self.decided_by = decided_by
 
 
-class Matched(NamedTuple):
+class Matched:
     """What a Switch looked at, and the case that it took."""
 
-    value: Value
-    block: Block
+    def __init__(self, value: Value, block: Block) -> None:
+        self.value = value
+        self.block = block
 
 
-class Items(NamedTuple):
+class Items:
     """What a Foreach goes through."""
 
-    items: list[Value]
+    def __init__(self, items: list[Value]) -> None:
+        self.items = items
 
 
-class Initialized(NamedTuple):
+class Initialized:
     """The first value of a variable, or of several by name."""
 
-    value: Value
+    def __init__(self, value: Value) -> None:
+        self.value = value
 
 
-class Responded(NamedTuple):
+class Responded:
     """What a Response sent to the flow's caller."""
 
-    status: int
-    headers: dict[str, str]
-    body: Value
+    def __init__(self, status: int, headers: dict[str, str], body: Value) -> None:
+        self.status = status
+        self.headers = headers
+        self.body = body
 
 
-class ScriptRead(NamedTuple):
+class ScriptRead:
     """What inline JavaScript read, as expressions, and whether it also read the clock or chance."""
 
-    reads: list[Node]
-    drew: bool
+    def __init__(self, reads: list[Node], drew: bool) -> None:
+        self.reads = reads
+        self.drew = drew
 
 
-class FromClock(NamedTuple):
+class FromClock:
     """The keys of a trigger's outputs that the clock gave."""
 
-    keys: list[str]
+    def __init__(self, keys: list[str]) -> None:
+        self.keys = keys
 
 
 # A bool is the answer of an If or an Until. A `Version` is what an action made of a variable.

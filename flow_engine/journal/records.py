@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dsl.expression.nodes import Node
@@ -59,33 +58,58 @@ class ExecutionKey(NamedTuple):
     action: str
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class Record:
     """One execution of an action, or the fact that it was skipped.
 
     It began at `step`, and its result is visible from the step `done` on. Values in it are real, never masked.
     """
 
-    action: Action
-    frame: Frame
-    thread: Thread
-    step: int
-    done: int = NEVER
-    status: str = RUNNING
-    code: str | None = None
-    inputs: Value = ABSENT
-    outputs: Value = ABSENT
-    detail: Detail | None = None
-    tracked: Value = None  # its trackedProperties
-    failure: ActionError | None = None
-    cause: Record | None = None  # the action inside a block or a child flow that made it fail
-    inner: list[Frame] | None = None  # a loop's iterations, or each attempt at a child flow
-    started: int = 0  # clock readings, in nanoseconds since 1970
-    ended: int = 0
-    draws: dict[tuple[int, int], Value] | None = None  # what utcNow(), guid() and their kin gave
-    volatile: bool = False  # whether such a value reached this action, by any way
-    answered_by: str | None = None  # one of `AnsweredBy`
-    amends: Record | None = None  # the record whose outputs the debugger replaced with these
+    __slots__ = (
+        "action",
+        "amends",
+        "answered_by",
+        "cause",
+        "code",
+        "detail",
+        "done",
+        "draws",
+        "ended",
+        "failure",
+        "frame",
+        "inner",
+        "inputs",
+        "outputs",
+        "started",
+        "status",
+        "step",
+        "thread",
+        "tracked",
+        "volatile",
+    )
+
+    def __init__(
+        self, action: Action, frame: Frame, thread: Thread, step: int, done: int = NEVER, status: str = RUNNING
+    ) -> None:
+        self.action = action
+        self.frame = frame
+        self.thread = thread
+        self.step = step
+        self.done = done
+        self.status = status
+        self.code: str | None = None
+        self.inputs: Value = ABSENT
+        self.outputs: Value = ABSENT
+        self.detail: Detail | None = None
+        self.tracked: Value = None  # its trackedProperties
+        self.failure: ActionError | None = None
+        self.cause: Record | None = None  # the action inside a block or a child flow that made it fail
+        self.inner: list[Frame] | None = None  # a loop's iterations, or each attempt at a child flow
+        self.started = 0  # clock readings, in nanoseconds since 1970
+        self.ended = 0
+        self.draws: dict[tuple[int, int], Value] | None = None  # what utcNow(), guid() and their kin gave
+        self.volatile = False  # whether such a value reached this action, by any way
+        self.answered_by: str | None = None  # one of `AnsweredBy`
+        self.amends: Record | None = None  # the record whose outputs the debugger replaced with these
 
     @property
     def failed(self) -> bool:

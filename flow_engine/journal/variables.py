@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from dataclasses import dataclass
 from operator import attrgetter
 
 from flow_engine.journal.records import Record
@@ -12,17 +11,28 @@ from flow_engine.values import Value
 EMPTY_VALUES: dict[str, Value] = {"string": "", "integer": 0, "float": 0.0, "boolean": False, "array": [], "object": {}}
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class Version:
     """A variable from one change to the next. Its type changes only where types are not checked."""
 
-    since: int
-    writer: Record | None  # None if the value came from outside the flow
-    type: str
-    value: Value  # for an append, only what was appended
-    pieces: list[Value] | None = None  # after an append: the items or strings, shared with later appends…
-    count: int = 0  # …of which this many belong to this version
-    volatile: bool = False
+    __slots__ = ("count", "pieces", "since", "type", "value", "volatile", "writer")
+
+    def __init__(
+        self,
+        since: int,
+        writer: Record | None,
+        type: str,
+        value: Value,
+        pieces: list[Value] | None = None,
+        count: int = 0,
+        volatile: bool = False,
+    ) -> None:
+        self.since = since
+        self.writer = writer  # None if the value came from outside the flow
+        self.type = type
+        self.value = value  # for an append, only what was appended
+        self.pieces = pieces  # after an append: the items or strings, shared with later appends…
+        self.count = count  # …of which this many belong to this version
+        self.volatile = volatile
 
 
 class Variable:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
 from dsl.action_names import resolve
 from dsl.model import Action, Flow
@@ -14,13 +13,15 @@ from flow_engine.port.messages import NoReplyError, OutsideCall, Ticket
 from flow_engine.port.protocols import Layer
 
 
-@dataclass(eq=False, repr=False)
 class Restraint:
     """What the driver of a debug session forbids for now. It fails the action, where a guard stops the run."""
 
-    live_calls: bool = True
-    live_writes: bool = True
-    reason: str = "this session forbids it"
+    def __init__(
+        self, live_calls: bool = True, live_writes: bool = True, reason: str = "this session forbids it"
+    ) -> None:
+        self.live_calls = live_calls
+        self.live_writes = live_writes
+        self.reason = reason
 
     def forbids(self, call: OutsideCall) -> bool:
         return not self.live_calls or (call.writes and not self.live_writes)

@@ -70,15 +70,19 @@ class NoReplyError(Exception):
 Outcome: TypeAlias = Reply | Mock | Flow | NoReplyError | LimitError  # a `Flow` is the child flow to run
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class OutsideCall:
     """A request on its way down the port's layers, with the execution that makes it."""
 
-    record: Record
-    request: Request
-    volatile: bool = False  # whether the clock or chance reached the action's inputs
-    link: str | None = None  # the address that it follows, if an earlier reply gave one
-    delay: float = 0  # waiting that the run skipped, and that a real service must still be given
+    __slots__ = ("delay", "link", "record", "request", "volatile")
+
+    def __init__(
+        self, record: Record, request: Request, volatile: bool = False, link: str | None = None, delay: float = 0
+    ) -> None:
+        self.record = record
+        self.request = request
+        self.volatile = volatile  # whether the clock or chance reached the action's inputs
+        self.link = link  # the address that it follows, if an earlier reply gave one
+        self.delay = delay  # waiting that the run skipped, and that a real service must still be given
 
     @property
     def writes(self) -> bool:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from binascii import a2b_base64
-from typing import NamedTuple
 
 from dsl.action_types import COMPOSE
 from flow_base.errors import FlowscopeError
@@ -28,11 +27,12 @@ _SUFFIXES = {
 _BASE64 = r"(?:[A-Za-z0-9+/]{4})*+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?"
 
 
-class Artifact(NamedTuple):
-    file_name: str
-    content_type: str
-    content: str
-    encoding: str  # "utf8" or "base64"
+class Artifact:
+    def __init__(self, file_name: str, content_type: str, content: str, encoding: str) -> None:
+        self.file_name = file_name
+        self.content_type = content_type
+        self.content = content
+        self.encoding = encoding  # "utf8" or "base64"
 
     def as_json(self) -> dict[str, Value]:
         return {

@@ -218,13 +218,13 @@ def _decision(record: Record) -> Value:
     if record.action.type is UNTIL and record.inner:
         return {"iterations": len(record.inner), "conditionMet": record.inner[-1].item is True}
     match record.detail:
-        case Version(value=value) | Initialized(value) if record.status == SUCCEEDED and not record.answered_by:
+        case Version(value=value) | Initialized(value=value) if record.status == SUCCEEDED and not record.answered_by:
             return value
         case bool(answer):
             return {"conditionResult": answer, "branchTaken": "actions" if answer else "elseActions"}
-        case Matched(value, block):
+        case Matched(value=value, block=block):
             shown = shown_part(record, "inputs", value)
             return {"matched": block.role == "case", "matchedCase": block.name or None, "value": shown}
-        case Items(items):
+        case Items(items=items):
             return {"itemCount": len(items)}
     return ABSENT

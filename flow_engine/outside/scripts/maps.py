@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 
-from dsl.exports.bundles import Bundle, Folder, Zip, absolute
+from dsl.exports.bundles import Bundle, Folder, Zip
 from dsl.model import Flow
+from dsl.source import absolute
 from flow_base.errors import FlowscopeError
 from flow_base.suggest import choices
 from flow_base.text import read_bytes
