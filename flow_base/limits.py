@@ -22,6 +22,7 @@ INTEGER_DIGITS = 308  # any such integer still converts to a float
 SCRIPT_SECONDS = 15  # for one inline script or XSLT map
 SCRIPT_HEAP_BYTES = 512 * MEBIBYTE
 SCRIPT_PROCESS_BYTES = 2048 * MEBIBYTE
+REGEX_SECONDS = 5  # for one search with a pattern that a user wrote
 CASSETTE_BYTES = 100 * MEBIBYTE
 CASSETTE_CALLS = 20_000
 FETCHED_RECORDS = 500_000  # in one list of the cloud's

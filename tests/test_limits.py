@@ -1,19 +1,30 @@
 """Inputs that swell or never end are refused. Limits are lowered, so that reaching them is quick."""
 
 import gzip
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
 import pytest
 
+import flowscope
 from flow_base import limits
 from flow_base.errors import LimitError
 from flow_base.located_yaml import Dialect, Document, YamlError
 from flow_engine.live.cloud.api import Api, Connections
 from flow_engine.live.connectors.files import unzip
 from tests.flow_engine.test_maps import project, stylesheet, transform
-from tests.support.microsoft import zipped
-from tests.support.running import http, run_live, write_flow
+from tests.support.flow_tests import outcomes_of, write_tests
+from tests.support.microsoft import StandIn, answer, serving, zipped
+from tests.support.running import compose, http, run_live, write_flow
 from tests.support.tables import paginated, run_on_tables
+
+ENDLESS_SEARCH, NEAR_MISS = "(a+)+$", "a" * 60 + "!"
+
+
+@pytest.fixture
+def service():
+    with serving(StandIn()) as server:
+        yield server
 
 
 @pytest.fixture
@@ -96,3 +107,37 @@ def test_a_map_that_calls_itself(tmp_path):
     endless = stylesheet(again, f'<xsl:template name="again">{again}</xsl:template>')
     result = run_live(project(tmp_path, {"m.xslt": endless}, {"Map": transform("m.xslt")}))
     assert "m.xslt:3: A template calls itself too deeply" in result["Map"].error["message"]
+
+
+def test_an_endless_search_fails_only_its_own_case(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "REGEX_SECONDS", 0.5)
+    case = "- {name: %s, expect: {actions: {Text: {outputs: {$matches: '%s'}}}}}\n"
+    cases = case % ("endless", ENDLESS_SEARCH) + case % ("in Python's dialect", r"(?P<first>a)(?P=first)++!\Z")
+    tests = write_tests(tmp_path, cases, {"Text": compose(NEAR_MISS)}, "flow: flow.json\ncases:\n")
+    endless, plain = outcomes_of(tests)
+    assert "a regular expression did not finish within 0.5 seconds" in endless.problems[0].message
+    assert plain.verdict == "passed"
+
+
+def test_an_endless_search_in_a_mock_off_the_main_thread(tmp_path, monkeypatch):
+    def run_with(pattern):
+        mock = {"$match": [{"when": {"body": {"$matches": pattern}}, "then": {"body": "found"}}]}
+        with ThreadPoolExecutor() as pool:
+            return pool.submit(flowscope.run, flow, mocks={"Send": mock}).result()["Send"]
+
+    monkeypatch.setattr(limits, "REGEX_SECONDS", 0.5)
+    flow = write_flow(tmp_path, {"Send": http("http://127.0.0.1", "POST", body=NEAR_MISS)})
+    assert run_with(ENDLESS_SEARCH).code == "LimitExceeded"
+    assert run_with("(?i)A+!").body == "found"
+
+
+def test_an_endless_search_for_files(service, monkeypatch):
+    def find(query):
+        service.script = [answer({"value": [{"id": "1", "name": NEAR_MISS, "file": {}}]})]
+        inputs = {"path": "/", "query": query, "findMode": "Pattern"}
+        return service.call("onedriveforbusiness", "FindFilesByPath", inputs)
+
+    monkeypatch.setattr(limits, "REGEX_SECONDS", 0.5)
+    assert [file["Name"] for file in find("A+!").body] == [NEAR_MISS]
+    with pytest.raises(LimitError, match="a regular expression did not finish"):
+        find(ENDLESS_SEARCH)

@@ -17,6 +17,7 @@ from flow_base.errors import UsageError
 from flow_base.jsonc import json_default, parse_json
 from flow_base.suggest import did_you_mean
 from flow_engine.journal.records import ABSENT, AnsweredBy
+from flow_engine.outside.regexes import is_found
 from flow_engine.port.messages import Mock, NoReplyError, Reply
 from flow_engine.port.statuses import status_number
 from flow_engine.values import Value, equal, find_key, to_json, to_text
@@ -140,7 +141,7 @@ def fits(value: Value, pattern: Value) -> bool:
             return any(fits(item, piece) for item in value)
         return value is not ABSENT and to_text(piece) in (value if type(value) is str else to_json(value))
     if _has(pattern, "$matches"):
-        return type(value) is str and re.search(pattern["$matches"], value) is not None
+        return type(value) is str and is_found(pattern["$matches"], value)
     if isinstance(pattern, dict):
         return type(value) is dict and all(fits(_part(value, name), part) for name, part in pattern.items())
     if {type(value), type(pattern)} == {int, str}:  # an id is sent as either

@@ -14,6 +14,7 @@ from flow_base.located_yaml import Keys
 from flow_base.suggest import did_you_mean
 from flow_base.text import counted
 from flow_engine.journal.records import ABSENT
+from flow_engine.outside.regexes import is_found
 from flow_engine.testing.shapes import Mistake
 from flow_engine.values import Value, equal
 from flow_engine.values.selection import MissingError, Path, UnselectableError, locate
@@ -105,7 +106,7 @@ def _unmatched(matcher: str, operand: Any, actual: Value) -> str | None:
         case "$contains", _:
             return None if isinstance(actual, list) and any(fits(operand, item) for item in actual) else "contain"
         case "$matches", _:
-            return None if isinstance(actual, str) and re.search(operand, actual) else "match"
+            return None if isinstance(actual, str) and is_found(operand, actual) else "match"
         case "$length", _:
             return None if isinstance(actual, str | list) and len(actual) == operand else "have the length"
         case "$exactly", _:

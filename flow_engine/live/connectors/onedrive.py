@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import time
+from itertools import compress
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
@@ -15,6 +16,7 @@ from flow_engine.live.connectors.drives import by_id, by_path
 from flow_engine.live.connectors.files import file_reply, media_type, unzip, upload_of
 from flow_engine.live.connectors.urls import invalid, segment
 from flow_engine.live.connectors.wire import pause, refusal
+from flow_engine.outside.regexes import found_in_each
 from flow_engine.port.messages import NoReplyError, Reply
 from flow_engine.values import Value, binary
 
@@ -122,9 +124,10 @@ def _find(call: OperationCall) -> Reply:
     if call.text("findMode").lower() in ("pattern", "regularexpressionpatternmatch"):
         try:
             pattern = re.compile(call.text("query"), re.IGNORECASE)
-        except re.error as error:
+        except (re.error, OverflowError, RecursionError) as error:
             raise invalid(f"'query' is not a regular expression: {error}.") from None
-        found = [item for item in call.read_all("<item>/children") if pattern.search(item["name"])]
+        children = call.read_all("<item>/children")
+        found = list(compress(children, found_in_each(pattern, [item["name"] for item in children])))
     else:
         found = call.read()["value"]
     files = [_blob(call, item) for item in found if "folder" not in item]

@@ -42,20 +42,21 @@ class ScriptLayer:
                 job["map"] = read_map(call.record.frame.instance.flow, job["name"])
             except FlowscopeError as error:
                 return ticket.settle(Reply(200, body={"problem": "unsupported", "message": str(error)}))
-        Thread(target=lambda: ticket.settle(Reply(200, body=self._worker.ask(job))), daemon=True).start()
+        seconds = limits.SCRIPT_SECONDS
+        Thread(target=lambda: ticket.settle(Reply(200, body=self._worker.ask(job, seconds))), daemon=True).start()
         return ticket
 
 
 class Worker:
-    """One for a session. The process starts with the first job, and again after a job that ended it."""
+    """The process starts with the first job, and again after a job that ended it."""
 
     def __init__(self) -> None:
         self._process: Popen[bytes] | None = None
         self._turn = Lock()
         self._closed = False
 
-    def ask(self, job: Message) -> Message:
-        request = json.dumps({**job, "seconds": limits.SCRIPT_SECONDS}).encode() + b"\n"
+    def ask(self, job: Message, seconds: float) -> Message:
+        request = json.dumps({**job, "seconds": seconds}).encode() + b"\n"
         with self._turn:
             if self._closed:
                 return {"problem": "crashed", "message": "The run has ended."}
@@ -63,11 +64,17 @@ class Worker:
                 process = self._process = self._process or _start()
             except OSError as error:
                 return {"problem": "unsupported", "message": f"The process that runs code did not start: {error}."}
-            if answer := _exchange(process, request):
-                return answer
+            try:
+                if answer := _exchange(process, request):
+                    return answer
+            except BaseException:  # after Ctrl-C, the next job would get this one's answer
+                self._process = None
+                process.kill()
+                _end(process)
+                raise
             self._process = None
             if _end(process) == TIMED_OUT:
-                return {"problem": "timeout", "message": f"It did not finish within {limits.SCRIPT_SECONDS:g} s."}
+                return {"problem": "timeout", "message": f"It did not finish within {seconds:g} s."}
             return {"problem": "crashed", "message": "It ran out of memory, or crashed its engine."}
 
     def close(self) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import signal
 import sys
 from collections.abc import Callable
@@ -14,6 +15,7 @@ from typing import Any
 from flow_base import limits
 
 TIMED_OUT = 124  # the exit code with which it gives up on a job
+REGEX = "Regex"  # the type of a job that is no action's
 Message = dict[str, Any]
 
 
@@ -25,6 +27,8 @@ def main() -> None:
 
 
 def _answer(job: Message) -> Message:
+    if job["type"] == REGEX:
+        return _search(job)
     try:
         perform = _engine(job["type"])
     except ImportError as error:
@@ -35,6 +39,17 @@ def _answer(job: Message) -> Message:
         return perform(job)
     finally:
         watchdog.cancel()
+
+
+def _search(job: Message) -> Message:
+    """A search never lets go of the GIL, so a Timer would not fire. The fault handler's watchdog needs no GIL."""
+    import faulthandler
+
+    faulthandler.dump_traceback_later(job["seconds"], exit=True)
+    pattern = re.compile(job["pattern"], job["flags"])
+    found = [pattern.search(text) is not None for text in job["texts"]]
+    faulthandler.cancel_dump_traceback_later()
+    return {"value": found}
 
 
 def _engine(action_type: str) -> Callable[[Message], Message]:
