@@ -49,4 +49,5 @@ TABLE_COLUMNS = 16_384  # as in Excel
 TABLE_BLANK_ROWS = 1_048_576  # Excel can save a whole sheet of them
 TABLE_CELLS = 10_000_000
 TABLE_FILTER_LENGTH = 32_768
+EMPTY_PAGES = 1_000  # in one list; SharePoint gives one for each 5,000 items that a filter passes over
 PAGED_ITEMS = 100_000  # the cloud's own ceiling on a pagination policy

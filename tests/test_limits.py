@@ -2,6 +2,7 @@
 
 import gzip
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from itertools import count
 
 import pytest
@@ -46,6 +47,48 @@ def test_a_list_of_the_clouds_that_never_ends(endless_list, monkeypatch, limit, 
     with pytest.raises(LimitError, match="has not ended a list after 4 pages, 4 records"):
         list(Api(connections, endless_list.url, None).items("/list"))
     connections.close()
+
+
+def empty_pages(origin, empty):
+    """That many empty pages, and then one with a record."""
+    pages = [{"value": [], "@odata.nextLink": f"{origin}/list?page={number}"} for number in range(empty)]
+    return [answer(page) for page in (*pages, {"value": [{"id": "1", "name": "last"}]})]
+
+
+def test_empty_pages_of_the_clouds(service, monkeypatch):
+    monkeypatch.setattr(limits, "EMPTY_PAGES", 3)
+    service.script = empty_pages(service.origin, 3) + empty_pages(service.origin, 4)
+    with closing(Connections()) as connections:
+        api = Api(connections, service.origin, None)
+        assert [record["name"] for record in api.items("/list")] == ["last"]
+        with pytest.raises(LimitError, match="has not ended a list after 3 empty pages"):
+            list(api.items("/list"))
+
+
+def test_empty_pages_of_a_connector(service, monkeypatch):
+    monkeypatch.setattr(limits, "EMPTY_PAGES", 3)
+    service.script = empty_pages(service.origin, 3) + empty_pages(service.origin, 4)
+    assert [file["Name"] for file in service.call("onedriveforbusiness", "ListRootFolder", {}).body] == ["last"]
+    with pytest.raises(LimitError, match="has not ended a list after 3 empty pages"):
+        service.call("onedriveforbusiness", "ListRootFolder", {})
+
+
+def test_a_folder_that_never_ends(service, monkeypatch):
+    monkeypatch.setattr(limits, "FETCHED_RECORDS", 3)
+    service.script = [answer({"value": [{}, {}], "@odata.nextLink": f"/list?page={page}"}) for page in range(9)]
+    with pytest.raises(LimitError, match="has not ended a list after 3 records"):
+        service.call("onedriveforbusiness", "ListRootFolder", {})
+
+
+@pytest.mark.parametrize(
+    ("empty", "items", "warnings"), [(3, 1, []), (9, 0, ["Get stopped reading a list after 3 empty pages"])]
+)
+def test_empty_pages_of_an_http_action(service, tmp_path, monkeypatch, empty, items, warnings):
+    monkeypatch.setattr(limits, "EMPTY_PAGES", 3)
+    service.script = empty_pages(service.origin, empty)
+    result = run_live(write_flow(tmp_path, {"Get": http(service.origin, settings=paginated(2))}))
+    assert (len(result["Get"].body["value"]), len(service.seen)) == (items, 4)
+    assert [warning.message for warning in result.warnings] == warnings
 
 
 def test_pages_that_outgrow_a_value(endless_list, tmp_path, monkeypatch):

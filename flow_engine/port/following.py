@@ -6,6 +6,8 @@ from collections.abc import Mapping
 
 from dsl.durations import DAY
 from dsl.model import member
+from flow_base import limits
+from flow_base.errors import LimitError
 from flow_engine.values import Value
 
 _NEXT_LINKS = ("@odata.nextLink", "odata.nextLink", "nextLink")  # SharePoint leaves the @ off
@@ -31,6 +33,13 @@ def retry_after(headers: Mapping[str, str], now: float, otherwise: float) -> flo
 def next_link(body: Value) -> str | None:
     links = [body.get(key) for key in _NEXT_LINKS] if type(body) is dict else []
     return next((link for link in links if link and type(link) is str), None)
+
+
+def check_empty_pages(service: str, count: int) -> None:
+    """Real services give some empty pages, so only a great many show that a list has no end."""
+    if count > limits.EMPTY_PAGES:
+        problem = f"{service} has not ended a list after {limits.EMPTY_PAGES:,} empty pages"
+        raise LimitError(problem, "Narrow the query, or try again later.")
 
 
 def inputs_for_link(inputs: dict[str, Value], link: str) -> dict[str, Value]:

@@ -70,19 +70,24 @@ def _poll(caller: _Caller, reply: Reply) -> Work:
 def _read_pages(run: Run, caller: _Caller, moment: Moment, reply: Reply, wanted: int) -> Work:
     items: list[Value] = []
     seen: set[str] = set()
-    length = 0
+    length = empty = 0
     while reply.status < 400 and type(member(reply.body, "value")) is list:
         page = member(reply.body, "value")
         length += run.sizes.add(page)
         check_length(length)
         items += page
-        link = next_link(reply.body)
-        if link is None or link in seen or max(len(items), len(seen)) >= min(wanted, limits.PAGED_ITEMS):
-            if link is not None:
+        empty += not page
+        if link := next_link(reply.body):
+            if empty > limits.EMPTY_PAGES:
+                name = moment.record.action.name
+                moment.warn("unread-pages", f"{name} stopped reading a list after {limits.EMPTY_PAGES:,} empty pages")
+            elif link in seen or len(items) >= min(wanted, limits.PAGED_ITEMS):
                 warn_of_unread_pages(moment)
-            return replace(reply, body={"value": items})
-        seen.add(link)
-        reply = yield from caller.follow(link)
+            else:
+                seen.add(link)
+                reply = yield from caller.follow(link)
+                continue
+        return replace(reply, body={"value": items})
     return reply
 
 

@@ -19,7 +19,7 @@ from flow_base.jsonc import dump_json, parse_json
 from flow_base.text import cut, decode
 from flow_engine.live.signin.settings import is_loopback, origin_of
 from flow_engine.live.transport import RawReply, new_client, send
-from flow_engine.port.following import next_link, retry_after
+from flow_engine.port.following import check_empty_pages, next_link, retry_after
 from flow_engine.port.messages import NoReplyError
 from flow_engine.values import Value
 
@@ -130,7 +130,7 @@ class Api:
     def items(self, path: str, query: Mapping[str, str] | None = None) -> Iterator[dict[str, Value]]:
         """The records of a list. A page is asked for only when it is reached."""
         url, seen = self._url(path, query), set()
-        held = size = 0
+        held = size = empty = 0
         for pages in count(1):
             reply = self._exchange("GET", url, None, {})
             page = self._json(reply)
@@ -138,6 +138,7 @@ class Api:
             if type(records) is not list:
                 raise self._unexpected()
             held += len(records)
+            empty += not records
             size += len(reply.content)
             if held > limits.FETCHED_RECORDS or pages > limits.FETCHED_PAGES or size > limits.FETCHED_LIST_BYTES:
                 so_far = f"{pages:,} pages, {held:,} records and {size // limits.MEBIBYTE} MiB"
@@ -148,6 +149,7 @@ class Api:
                 return
             if link in seen:
                 raise self._unexpected()
+            check_empty_pages(self.origin, empty)
             url = link
 
     def content(self, link: str) -> RawReply | None:

@@ -10,12 +10,13 @@ from urllib.parse import urljoin
 
 from dsl.connectors.binding import BoundCall
 from flow_base import limits
+from flow_base.errors import LimitError
 from flow_engine.live.connectors.arguments import Arguments
 from flow_engine.live.connectors.metadata_cache import MetadataCache
 from flow_engine.live.connectors.templates import expand
 from flow_engine.live.connectors.urls import with_query
 from flow_engine.live.connectors.wire import Answer, ServiceError, Wire
-from flow_engine.port.following import next_link
+from flow_engine.port.following import check_empty_pages, next_link
 from flow_engine.port.messages import Reply, Request
 from flow_engine.values import Value
 
@@ -85,14 +86,22 @@ class OperationCall(Arguments):
             return None
 
     def read_all(self, template: str = "", query: Mapping[str, Value] | None = None) -> list[Value]:
-        return [item for page in self.pages(self.read(template, query)) for item in page["value"]]
+        items: list[Value] = []
+        for page in self.pages(self.read(template, query)):
+            items += page["value"]
+            if len(items) > limits.FETCHED_RECORDS:
+                problem = f"{self.request.connector} has not ended a list after {limits.FETCHED_RECORDS:,} records"
+                raise LimitError(problem, "Narrow the query, or try again later.")
+        return items
 
     def pages(self, page: Value, headers: Mapping[str, str] | None = None) -> Iterator[Value]:
         """A page, then those after it, each fetched when it is asked for."""
-        followed = set()
+        followed, empty = set(), 0
         yield page
         while (link := next_link(page)) and link not in followed:
             followed.add(link)
+            empty += not page.get("value")
+            check_empty_pages(self.request.connector, empty)
             every_header = {**self.performer.headers, **(headers or {})}
             yield (
                 page := self.wire.exchange(
