@@ -1,6 +1,9 @@
 """Inputs that swell or never end are refused. Limits are lowered, so that reaching them is quick."""
 
 import gzip
+import struct
+import tracemalloc
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import count
@@ -12,7 +15,7 @@ from flow_base import limits
 from flow_base.errors import LimitError
 from flow_base.located_yaml import Dialect, Document, YamlError
 from flow_engine.live.cloud.api import Api, Connections
-from flow_engine.live.connectors.files import unzip
+from flow_engine.live.connectors.zips import unzip
 from tests.flow_engine.test_maps import project, stylesheet, transform
 from tests.support.flow_tests import outcomes_of, write_tests
 from tests.support.microsoft import StandIn, answer, serving, zipped
@@ -143,6 +146,32 @@ def test_a_zip_that_a_connector_extracts(monkeypatch):
     monkeypatch.setattr(limits, "ZIP_UNPACKED_BYTES", 999)
     with pytest.raises(LimitError, match="unpacks to more than"):
         unzip(content)
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_a_zip_entry_that_understates_its_size(service, method):
+    honest = {"text": b"some text" * 1000, "empty": b""}
+    assert unzip(zipped(honest, method)) == honest
+    content = bytearray(zipped({"zeros": bytes(32 * limits.MEBIBYTE)}, method))
+    struct.pack_into("<I", content, content.rindex(b"PK\1\2") + 24, 10)
+    service.script = [answer(bytes(content))]
+    tracemalloc.start()
+    try:
+        reply = service.call("onedriveforbusiness", "ExtractFolderV2", {"source": "1", "destination": "/out"})
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert (reply.status, "cannot be unpacked" in str(reply.body)) == (400, True)
+    assert peak < 24 * limits.MEBIBYTE
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_a_damaged_zip_entry(service, method):
+    content = bytearray(zipped({"a": b"some text" * 1000}, method))
+    content[35:45] = b"\xff" * 10
+    service.script = [answer(bytes(content))]
+    reply = service.call("onedriveforbusiness", "ExtractFolderV2", {"source": "1", "destination": "/out"})
+    assert (reply.status, "cannot be unpacked" in str(reply.body)) == (400, True)
 
 
 def test_a_map_that_calls_itself(tmp_path):

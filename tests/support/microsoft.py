@@ -49,8 +49,8 @@ def answer(body=None, status=None, headers=None):
     return status or (200 if content else 204), headers, content
 
 
-def zipped(files):
-    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+def zipped(files, method=zipfile.ZIP_STORED):
+    with zipfile.ZipFile(content := io.BytesIO(), "w", method) as archive:
         for name, text in files.items():
             archive.writestr(name, text)
     return content.getvalue()

@@ -1,19 +1,13 @@
-"""File content on its way in and out, and zip files, which the services cannot unpack themselves."""
+"""File content on its way in and out."""
 
 from __future__ import annotations
 
-import io
 import json
-import zipfile
-import zlib
 from functools import cache
 from mimetypes import MimeTypes
 from pathlib import PurePosixPath
 
-from flow_base import limits
-from flow_base.errors import LimitError
 from flow_base.jsonc import check_nesting
-from flow_engine.live.connectors.wire import refusal
 from flow_engine.port.messages import Reply
 from flow_engine.values import OCTET_STREAM, Value, binary, is_binary, to_text
 
@@ -29,7 +23,6 @@ _TYPES = {
     ".xlsx": _OFFICE + "spreadsheetml.sheet",
     ".pptx": _OFFICE + "presentationml.presentation",
 }
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
 
 
 def media_type(name: str) -> str:
@@ -64,28 +57,3 @@ def _typed(content: bytes, content_type: str) -> Value:
     except (ValueError, RecursionError):
         pass  # the name promised more than the bytes hold; as binary content, none of them is lost
     return binary(content, content_type)
-
-
-def unzip(content: bytes) -> dict[str, bytes]:
-    """The files of a zip, by their paths, none of which leaves the folder that they are put in."""
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > limits.ZIP_UNPACKED_BYTES:
-                most = limits.ZIP_UNPACKED_BYTES // limits.MEBIBYTE
-                raise LimitError(f"a zip file unpacks to more than {most} MiB", "Use a smaller file.")
-            files = {
-                entry.filename.replace("\\", "/").lstrip("/"): _unpacked(archive, entry)
-                for entry in archive.infolist()
-                if not entry.filename.endswith(("/", "\\"))
-            }
-    except _ZIP_ERRORS as error:
-        raise refusal(400, "BadRequest", f"The file cannot be unpacked: {error}") from None
-    if outside := next((path for path in files if ".." in path.split("/")), None):
-        raise refusal(400, "BadRequest", f"The archive's entry '{outside}' lies outside its folder.")
-    return files
-
-
-def _unpacked(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
-    """An entry may inflate to far more than it declares, and zipfile stops early only if it is given a size."""
-    with archive.open(entry) as file:
-        return file.read(entry.file_size + 1)

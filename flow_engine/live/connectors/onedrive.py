@@ -13,9 +13,10 @@ from flow_engine.live.connectors import graph
 from flow_engine.live.connectors.arguments import without_nulls
 from flow_engine.live.connectors.call import OperationCall, Performer
 from flow_engine.live.connectors.drives import by_id, by_path
-from flow_engine.live.connectors.files import file_reply, media_type, unzip, upload_of
+from flow_engine.live.connectors.files import file_reply, media_type, upload_of
 from flow_engine.live.connectors.urls import invalid, segment
 from flow_engine.live.connectors.wire import pause, refusal
+from flow_engine.live.connectors.zips import unzip
 from flow_engine.outside.regexes import found_in_each
 from flow_engine.port.messages import NoReplyError, Reply
 from flow_engine.values import Value, binary

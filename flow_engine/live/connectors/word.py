@@ -13,8 +13,9 @@ from lxml import etree
 from flow_engine.live.connectors import graph
 from flow_engine.live.connectors.call import OperationCall, Performer
 from flow_engine.live.connectors.drives import the_document
-from flow_engine.live.connectors.files import media_type, unzip
+from flow_engine.live.connectors.files import media_type
 from flow_engine.live.connectors.wire import refusal
+from flow_engine.live.connectors.zips import unzip
 from flow_engine.port.messages import Reply
 from flow_engine.values import Value, binary, content_of, is_binary, to_text
 

@@ -1,6 +1,6 @@
 from lxml import etree
 
-from flow_engine.live.connectors.files import unzip
+from flow_engine.live.connectors.zips import unzip
 from flow_engine.values import binary, content_of
 from tests.support.microsoft import answer, zipped
 

@@ -8,11 +8,12 @@ from pathlib import PurePosixPath
 
 from flow_engine.live.connectors.arguments import without_nulls
 from flow_engine.live.connectors.call import OperationCall
-from flow_engine.live.connectors.files import file_reply, media_type, unzip, upload_of
+from flow_engine.live.connectors.files import file_reply, media_type, upload_of
 from flow_engine.live.connectors.sharepoint import site
 from flow_engine.live.connectors.sharepoint.site import at, from_server, named_path
 from flow_engine.live.connectors.urls import invalid, quoted, segments
 from flow_engine.live.connectors.wire import ServiceError, refusal
+from flow_engine.live.connectors.zips import unzip
 from flow_engine.live.signin.settings import origin_of
 from flow_engine.port.messages import Reply
 from flow_engine.values import Value, binary
