@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal, Self
+from collections.abc import Mapping
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, NonNegativeInt, model_validator
 
@@ -46,6 +47,8 @@ class Waiting(Arguments):
 
 @with_run_options(per_server=False)
 class Start(Waiting):
+    hints: ClassVar[Mapping[str, str]] = {"offline": "To run offline, give live: []."}
+
     file: str
     """A .ff.ts file, an exported flow (.json or .zip), a saved run, a cloud run's address, or a .py script."""
     trigger_payload: Any = None

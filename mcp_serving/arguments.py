@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
@@ -32,6 +32,7 @@ class Arguments(BaseModel):
         use_attribute_docstrings=True,
         defer_build=True,
     )
+    hints: ClassVar[Mapping[str, str]] = {}  # for arguments that the tool lacks, and that callers often try
 
 
 _Model = TypeVar("_Model", bound=Arguments)
@@ -73,7 +74,8 @@ def _put_in_a_list(values: dict[str, Any], name: str, problem: ErrorDetails) -> 
 def _refusal(model: type[Arguments], problems: list[ErrorDetails]) -> FlowscopeError:
     names = [field.alias or name for name, field in model.model_fields.items()]
     unknown = [str(each["loc"][0]) for each in problems if each["type"] == "extra_forbidden" and len(each["loc"]) == 1]
-    hint = (unknown and did_you_mean(unknown[0], names)) or f"The arguments are: {listing(names, most=20)}."
+    hints = (model.hints.get(name) or did_you_mean(name, names) for name in unknown[:_MOST_PROBLEMS])
+    hint = " ".join(filter(None, hints)) or f"The arguments are: {listing(names, most=20)}."
     return FlowscopeError("Bad arguments: " + "; ".join(map(_describe, problems[:_MOST_PROBLEMS])), hint)
 
 

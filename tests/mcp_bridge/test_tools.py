@@ -248,3 +248,7 @@ def test_mocks_guards_and_pausing_before_a_write(agent, server, tmp_path):
     paused = agent("start", file=flow, stopOnEntry=False, mocks=mocks, pauseOn="write")
     assert (paused["reason"], paused["request"]["body"]) == ("write", 1)
     assert server.requests == []
+
+
+def test_asking_for_offline_is_told_how(agent):
+    assert "To run offline, give live: []." in agent.refusal("start", file=CLAIM, offline=True)
