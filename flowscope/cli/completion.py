@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import click
-from click.shell_completion import shell_complete
+from click.shell_completion import get_completion_class
+
+# zsh starts without its completion system, and the script needs it.
+_START_ZSH = "(( $+functions[compdef] )) || { autoload -Uz compinit && compinit }"
 
 
 @click.command("completion")
@@ -19,4 +22,9 @@ def command(context: click.Context, shell: str) -> None:
       flowscope completion fish | source
       flowscope completion powershell | Out-String | Invoke-Expression
     """
-    shell_complete(context.find_root().command, {}, "flowscope", "_FLOWSCOPE_COMPLETE", f"{shell}_source")
+    completion = get_completion_class(shell)
+    assert completion
+    script = completion(context.find_root().command, {}, "flowscope", "_FLOWSCOPE_COMPLETE").source()
+    if shell == "zsh":  # its first line must stay first, for those who save the script in their $fpath
+        script = script.replace("\n", f"\n{_START_ZSH}\n", 1)
+    click.echo(script.encode(), nl=False)  # as bytes, so that Windows adds no carriage returns

@@ -28,7 +28,7 @@ _ASK_FOR_A_RUN = ("run", "param", "now", *_FOR_ONE_FLOW)
 
 
 @click.command("diff", short_help="Compare what two versions of a flow or a solution mean.")
-@click.argument("versions", metavar="OLD NEW", nargs=-1)
+@click.argument("versions", metavar="OLD NEW", nargs=-1, type=click.Path(readable=False))
 @click.option("--flow", metavar="NAME", help="Compare only this flow of a solution.")
 @click.option("--json", "as_json", is_flag=True, help="Print the differences as JSON.")
 @click.option("--pretty", is_flag=True, help="Print text. With --file, JSON is the default when piped.")

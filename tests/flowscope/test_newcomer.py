@@ -4,7 +4,6 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
 import zipfile
 from pathlib import Path
 
@@ -31,17 +30,29 @@ def test_no_summary_in_the_help_is_cut_off(flowscope):
     assert "..." not in flowscope("--help").stdout.partition("Options:")[2]
 
 
-@pytest.mark.skipif(os.name == "nt" or not shutil.which("bash"), reason="needs bash")
-@pytest.mark.parametrize(("typed", "offered"), [("expl", "explore"), ("run a.json --auto", "--auto-mock")])
-def test_bash_completes_commands_and_options(typed, offered):
-    script = f"""
-        eval "$(flowscope completion bash)"
-        COMP_WORDS=(flowscope {typed}) COMP_CWORD={len(typed.split())}
-        _flowscope_completion flowscope
-        echo "${{COMPREPLY[@]}}"
-    """
-    env = os.environ | {"PATH": f"{Path(FLOWSCOPE).parent}{os.pathsep}{os.environ['PATH']}"}
-    assert subprocess.run(["bash", "-c", script], env=env, capture_output=True, text=True).stdout.split() == [offered]
+@pytest.mark.parametrize(
+    ("shell", "set_up"),
+    [
+        ("bash --norc", 'eval "$(flowscope completion bash)"'),
+        ("zsh -f", 'eval "$(flowscope completion zsh)"'),
+        ("fish --no-config", "flowscope completion fish | source"),
+    ],
+)
+def test_tab_completes_in_a_real_shell(tmp_path, shell, set_up):
+    if os.name == "nt" or not shutil.which(shell.split()[0]):
+        pytest.skip(f"needs {shell.split()[0]}")
+    import pexpect
+
+    (tmp_path / "orders.json").touch()
+    path = f"{Path(FLOWSCOPE).parent}{os.pathsep}{os.environ['PATH']}"
+    env = os.environ | {"PATH": path, "HOME": str(tmp_path), "TERM": "dumb"}
+    completed = {"expl": "explore", "run a --auto": "run a --auto-mock", "diff ord": "diff orders.json"}
+    with pexpect.spawn(shell, env=env, cwd=tmp_path, encoding="utf-8", timeout=60) as terminal:
+        terminal.sendline(f"{set_up}; printf '<%s>' ready")
+        terminal.expect_exact("<ready>")
+        for typed, whole in completed.items():
+            terminal.sendline(f"flowscope {typed}\t\x01printf '<%s>' ")  # Ctrl-A goes to the start of the line
+            terminal.expect_exact("".join(f"<{word}>" for word in whole.split()))
 
 
 def test_the_packed_extension_replaces_only_an_extension(flowscope, tmp_path):
