@@ -229,3 +229,10 @@ def test_parse_json_lists_its_errors_up_to_a_bound(why):
 def test_content_that_is_text_is_traced_whole(why):
     answer = why({"Parse": parse("@triggerBody()['text']", id="string")}, {"text": '{"id": 1}'})
     assert """body.text in the trigger's payload: "{""" in answer["text"]
+
+
+@pytest.mark.parametrize("action", [http("/relative"), foreach({"a": 1}, {})])
+def test_a_constant_is_not_shown_as_equal_to_itself(why, action):
+    answer = why({"Bad": action})
+    assert answer["failure"]["operands"] == []
+    assert " = " not in answer["text"]

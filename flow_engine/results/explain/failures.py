@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from dsl.action_types import EXPRESSION, PARSE_JSON
-from dsl.expression.nodes import ArrayOf, Call, Interpolation, Literal, Node, ObjectOf, Select, children
+from dsl.expression.nodes import ArrayOf, Call, Interpolation, Literal, Node, ObjectOf, Select, children, walk
 from dsl.expression.printer import format_expression
 from dsl.functions import has_trait
 from flow_base.result_json import OperandJson, ProblemJson
@@ -79,8 +79,13 @@ def add_expression(problem: ProblemJson, node: Node, moment: Moment) -> None:
 
 
 def describe_operands(node: Node, moment: Moment) -> list[OperandJson]:
-    operands = operands_of(node)[:_MOST_OPERANDS]
+    """A constant is left out, since its value would only repeat its spelling."""
+    operands = [each for each in operands_of(node) if not _is_constant(each)][:_MOST_OPERANDS]
     return [{"expression": spelling(each, moment), "value": shown_value(each, moment)} for each in operands]
+
+
+def _is_constant(node: Node) -> bool:
+    return not any(isinstance(part, Call) for part in walk(node))
 
 
 def tests_in(node: Node) -> list[Node]:
