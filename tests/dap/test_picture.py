@@ -2,8 +2,10 @@
 
 import json
 
+from tests.support import running
 from tests.support.exports import definition, in_sequence, write_files, write_zip
 from tests.support.flows import EXAMPLES, line_of, write_flow
+from tests.support.saved_runs import cloud_run, ran
 
 LOOP = """
     await ctx.compose('First', 1);
@@ -111,3 +113,21 @@ def test_a_part_of_a_value_is_traced_unless_it_is_secured(editor, tmp_path):
         assert editor.ask("flowscope/explainCard", id="act_2", step=1, side=side, path=["none", 7])["chain"]
     for question in ({}, {"side": "inputs", "path": ["pin"]}, {"side": "outputs", "path": ["pin"]}):
         assert "97531" not in json.dumps(editor.ask("flowscope/explainCard", id="act_3", step=2, **question))
+
+
+def test_a_condition_shows_each_test_with_both_sides(editor, tmp_path):
+    test = "@and(greater(triggerBody().total, 5), not(equals(triggerBody().kind, 'rush')))"
+    flow = running.write_flow(tmp_path, {"Check": {"type": "If", "expression": test, "actions": {}}})
+    editor.launch(flow, triggerPayload={"total": 9, "kind": "rush"}, stopAtEnd=True)
+    [check] = [each for each in picture(editor)["run"]["root"]["results"].values() if "compared" in each]
+    assert [([side["value"] for side in each["sides"]], each["holds"]) for each in check["compared"]] == [
+        (["9", "5"], True),
+        (['"rush"', '"rush"'], False),
+    ]
+
+
+def test_a_fix_on_a_saved_run_marks_what_now_ends_otherwise(editor, tmp_path):
+    failed = ran("Share", 1, status="Failed", code="InvalidTemplate")
+    saved = cloud_run(tmp_path, {"Share": running.compose("@div(1, 0)")}, [failed], status="Failed")
+    editor.launch(running.write_flow(tmp_path, {"Share": running.compose(1)}), replay=str(saved), stopAtEnd=True)
+    assert '{"what": "status", "cloud": "Failed", "local": "Succeeded"}' in json.dumps(picture(editor))

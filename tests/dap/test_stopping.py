@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support import running
 from tests.support.flows import line_of, write_flow
 
 LOOP = """
@@ -157,3 +158,9 @@ def test_the_write_filter_pauses_only_before_what_would_really_be_written(new_ed
     assert editor.go("continue") == "terminated"
     assert new_editor().launch(flow, filters=["write"])["event"] == "terminated", "a replayed write is no live write"
     assert len(server.requests) == 2
+
+
+def test_a_write_that_is_made_up_is_not_stopped_at(editor, tmp_path, server):
+    actions = {name: running.http(f"{server.url}/{name}", "POST") for name in ("Made_up", "Real")}
+    stop = editor.launch(running.write_flow(tmp_path, actions), autoMock=True, live=["Real"], filters=["write"])
+    assert (stop["reason"], editor.stack()[0]["name"], server.requests) == ("write", "Real", [])

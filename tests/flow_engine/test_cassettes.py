@@ -73,6 +73,10 @@ ROUTES = {
         ["@body('Made')", "@triggerBody()"],
     ),
     "a child flow": ({"Made": call_child("child", {"path": STAMPED})}, "@body('Made')"),
+    "the outputs of a change to a variable": (
+        {"Start": declare("v", "string", ""), "Made": change("Set", "v", STAMPED)},
+        "@body('Made').value",
+    ),
     "actions()": ({"Made": compose(STAMPED)}, ["@actions('Made').outputs", "@actions('Made').endTime"]),
 }
 

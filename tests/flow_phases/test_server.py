@@ -220,3 +220,9 @@ async def test_a_scaffold_can_be_walked_to_its_end(phases, arguments, walk):
         await phases("nod", signals=[each["id"] for each in standing["signals"]])
         standing = await phases("shift", to=phase)
     assert standing["terminal"]
+
+
+async def test_an_instance_that_has_ended_cannot_be_abandoned(phases):
+    await phases.reach_fix()
+    ended = (await phases("shift", to="done"))["instance"]
+    assert f"The instance {ended} has ended" in await phases.refusal("abandon", instance=ended, reason="Too late.")

@@ -9,6 +9,7 @@ import flowscope
 from tests.support.http_server import Server
 from tests.support.process import ROOT
 from tests.support.running import compose, foreach, http, respond, write_flow
+from tests.support.tables import run_on_tables
 
 
 def test_the_example_in_the_manual(tmp_path, monkeypatch):
@@ -61,3 +62,12 @@ def test_what_is_not_json_is_refused(tmp_path, payload):
 
 def test_every_public_name_exists():
     assert all(getattr(flowscope, name) for name in flowscope.__all__)
+
+
+def test_a_loaded_program_has_its_flows_name(tmp_path):
+    assert flowscope.load(write_flow(tmp_path, {"A": compose(1)}, "orders")).name == "orders"
+
+
+def test_the_tables_of_a_result_print_as_their_rows(tmp_path):
+    result = run_on_tables(tmp_path, {"A": compose(1)}, {"Orders.csv": "Title\nFirst\n"})
+    assert repr(result.tables) == repr({"Orders": result.tables["Orders"]})

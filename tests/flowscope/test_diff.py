@@ -3,13 +3,14 @@
 import json
 import shutil
 import subprocess
+import sys
 
 import pytest
 
 from tests.support.exports import definition, write_files, write_zip
 from tests.support.flows import line_of
 from tests.support.process import FLOWSCOPE, require, run_flowscope
-from tests.support.running import chained, compose, declare, http, secured, write_flow
+from tests.support.running import call_child, chained, compose, declare, http, respond, secured, write_flow
 
 IDS = [f"0000000{number}-0000-0000-0000-000000000000" for number in range(4)]
 
@@ -226,3 +227,34 @@ def test_another_order_and_a_change_deep_in_a_long_text_are_worded(tmp_path):
     assert "runs after: A → A (Failed or TimedOut)" in shown
     assert ("before red after" in shown, "before blue after" in shown) == (True, True)
     assert "before " * 40 not in shown
+
+
+def test_a_mock_inside_a_child_flow_lets_the_child_run(tmp_path):
+    for name, factor in (("old", 2), ("new", 3)):
+        (folder := tmp_path / name).mkdir()
+        write_flow(folder, {"Get": http("http://127.0.0.1/"), "Reply": respond("@body('Get')")}, "child")
+        write_flow(folder, {"Call": call_child("child"), "Answer": respond(f"@mul(body('Call'), {factor})")})
+    write_files(tmp_path, {"get.json": {"body": 1001}})
+    done = run_flowscope("diff", "old", "new", "--flow", "flow", "--mock", "Get=get.json", cwd=tmp_path)
+    assert "2002 → 3003" in done.stdout, done.stderr
+
+
+def test_a_revision_that_is_too_large_is_refused(tmp_path, git):
+    write_files(tmp_path, {"app/flow.json": definition(chained({"A": compose("x" * 2000)}))})
+    git("add", ".")
+    git("commit", "-m", "First")
+    lowered = "from flow_base import limits; limits.FILE_BYTES = 1000; from flowscope.__main__ import main; main()"
+    for version in ("HEAD:app", "HEAD:app/flow.json"):
+        command = [sys.executable, "-c", lowered, "diff", version, version]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        assert (done.returncode, f"{version}: holds more than" in done.stderr) == (2, True)
+
+
+def test_a_report_replaces_only_a_report(tmp_path):
+    old, new = cases_flow(tmp_path, "old", True), cases_flow(tmp_path, "new", "yes")
+    for _ in range(2):
+        assert run_flowscope("diff", old, new, "--report", "diff.html", cwd=tmp_path).returncode == 1
+    assert "Should_create" in (tmp_path / "diff.html").read_text("utf-8")
+    before = old.read_bytes()
+    assert run_flowscope("diff", old, new, "--report", old).returncode == 2
+    assert old.read_bytes() == before

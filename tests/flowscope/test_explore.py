@@ -12,6 +12,7 @@ from flow_engine.runner import Session
 from tests.support.flows import line_of
 from tests.support.planted import PLANTED, write_planted
 from tests.support.process import run_flowscope
+from tests.support.running import compose, write_flow
 
 NO_ROWS = PLANTED["no rows"]
 
@@ -158,3 +159,17 @@ def test_a_flow_that_is_too_long_to_judge_is_not_called_clean(tmp_path):
 
     assert report.as_json(doubtful=False)["complete"] is False
     assert "less data" in report.left_out[0]
+
+
+def test_json_lists_the_branches_that_no_run_took(tmp_path):
+    never = {"type": "If", "expression": "@false", "actions": {"Inside": compose(1)}}
+    [part] = explored(write_flow(tmp_path, {"Never": never}))["unreached"]
+    assert (part["flow"], part["action"]) == ("flow", "Never")
+
+
+def test_a_failure_in_a_parallel_branch_is_not_taken_for_an_aftermath(tmp_path):
+    trigger = {"type": "Request", "inputs": {"schema": {"type": "object", "properties": {"name": {"type": "string"}}}}}
+    upper = compose("@toUpper(triggerBody()?['name'])", runAfter={})
+    [finding] = explored(write_flow(tmp_path, {"Left": upper, "Right": upper}, trigger=trigger))["findings"]
+    assert (finding["action"], finding["sureness"]) == ("Left", "sure")
+    assert finding["alsoBreaks"] == ["Right"]

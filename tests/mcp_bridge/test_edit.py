@@ -7,7 +7,7 @@ from functools import partial
 
 import pytest
 
-from tests.support.exports import definition, write_zip
+from tests.support.exports import definition, write_files, write_zip
 from tests.support.flows import EXAMPLES
 from tests.support.mcp import stdio_client
 from tests.support.phases import call
@@ -114,3 +114,17 @@ async def test_a_saved_failure_becomes_a_mended_solution_with_the_tools_alone(tm
     loop["actions"] = fix["value"]
     assert json.loads(members(solution)["Workflows/Reminders.json"]) == exported
     assert (tmp_path / "solution.zip.bak").read_bytes() == original
+
+
+def test_an_edit_warns_of_a_connection_that_the_project_lacks(agent, tmp_path):
+    def send(connection):
+        provider = {"connectionName": connection, "operationId": "sendMessage", "serviceProviderId": "/serviceBus"}
+        return {"type": "ServiceProvider", "inputs": {"parameters": {}, "serviceProviderConfiguration": provider}}
+
+    workflow = {"definition": definition(chained({"Note": compose(0)})), "kind": "Stateful"}
+    connections = {"serviceProviderConnections": {"bus": {}}}
+    write_files(tmp_path, {"Orders/workflow.json": workflow, "connections.json": connections})
+    agent("start", file=tmp_path / "Orders" / "workflow.json", live=[])
+    assert "warnings" not in agent("edit", op="add", action="Known", after="Note", value=send("bus"))["edit"]
+    [warning] = agent("edit", op="add", action="Other", after="Note", value=send("queue"))["edit"]["warnings"]
+    assert (warning["code"], "connection queue" in warning["message"]) == ("missing-connection", True)

@@ -49,6 +49,8 @@ def load(tmp_path, *resources, beside=None, **more):
         ("[join(skip(split('a,b;c', createArray(',', ';')), 1), padLeft(7, 3, '0'))]", "b007c", None),
         ("[createArray(div(-7, 2), mod(-7, 2), mul(2, 3), indexOf('ab', 'B'))]", [-3, -1, 6, 1], None),
         ("[and(bool('True'), less(1, 2), startsWith('Prod', 'pr'))]", True, None),
+        ("[union(createArray(1, 2), createArray(2, 3))]", [1, 2, 3], None),
+        ("[union(createObject('a', 1, 'b', 1), createObject('b', 2))]", {"a": 1, "b": 2}, None),
         ("[div(1, 0)]", "[div(1, 0)]", "cannot take these arguments"),
         ("[format('{0:D3}', 1)]", "[format('{0:D3}', 1)]", "cannot take these arguments"),
         ("[resourceGroup().location]", "<location>", None),

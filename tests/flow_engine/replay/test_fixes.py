@@ -3,7 +3,7 @@
 import pytest
 
 import flowscope
-from tests.support.running import change, compose, declare, foreach, http
+from tests.support.running import change, compose, declare, foreach, http, secured, write_flow
 from tests.support.saved_runs import cloud_run, composed, got, ran, run_fix, skipped
 
 URI = "https://service.example/"
@@ -78,3 +78,17 @@ def test_a_script_is_answered_in_a_replay_and_run_in_a_fix(tmp_path):
     saved = cloud_run(tmp_path, {"Code": script}, [ran("Code", 1, outputs={"body": 1}, code="OK")])
     assert flowscope.run(saved)["Code"].replayed
     assert run_fix(saved, {"Code": {**script, "inputs": {"code": "return 2;"}}})["Code"].outputs in (2, {"body": 2})
+
+
+def test_a_number_that_json_lacks_agrees_with_its_spelling(tmp_path):
+    saved = cloud_run(tmp_path, {"Odd": compose("@float('NaN')")}, [composed("Odd", 1, "NaN")])
+    assert flowscope.run(saved).agreement["differences"] == []
+
+
+def test_attempts_mock_a_call_whose_request_was_withheld(tmp_path):
+    actions = {"Secret": http(URI, settings=secured("outputs")), "Send": http(URI, "POST", body="@body('Secret')")}
+    flow, saved = write_flow(tmp_path, actions), tmp_path / "night.run.json"
+    flowscope.run(flow, mocks={"Secret": {"body": "hidden"}, "Send": {"statusCode": 200}}, save_run=saved)
+    attempts = [{"statusCode": 503}, {"$fail": {"code": "Unreachable", "message": "No reply."}}]
+    sent = flowscope.run(saved, mocks={"Send": {"$attempts": attempts}})["Send"]
+    assert (sent.status, sent.error["code"]) == ("Failed", "Unreachable")

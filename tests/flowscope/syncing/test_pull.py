@@ -178,3 +178,12 @@ def test_a_logic_app_is_pulled_and_compared_but_not_pushed(service, cloud, histo
     for _ in range(2):
         service("pull", history.address(api, "app"), "--json")
     assert load_flow(tmp_path / "app.clientdata.json").definition == DEFINITION
+
+
+def test_the_child_of_a_logic_app_is_pulled_by_its_resource_id(service, history, tmp_path):
+    child = {"id": f"{GROUP}/providers/Microsoft.Logic/workflows/child"}
+    call = {"type": "Workflow", "inputs": {"host": {"workflow": child, "triggerName": "manual"}}, "runAfter": {}}
+    history.add(CloudFlow("parent", {**DEFINITION, "actions": {"Call": call}}))
+    history.add(CloudFlow("child", DEFINITION))
+    assert "not pulled" not in service("pull", history.address("consumption", "parent")).stderr
+    assert [flow.name for flow in reachable_flows(load_flow(tmp_path / "parent.ff.ts"))] == ["parent", "child"]

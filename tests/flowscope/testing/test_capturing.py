@@ -6,9 +6,10 @@ import flowscope as api
 from flow_base.errors import FlowscopeError
 from flow_engine.testing.cases import Suite
 from flowscope.testing.capturing import capture
+from tests.support.exports import definition, write_zip
 from tests.support.flow_tests import BARE, outcomes_of, told
 from tests.support.flows import EXAMPLES
-from tests.support.running import call_child, compose, foreach, http, respond, secured, write_flow
+from tests.support.running import call_child, chained, compose, foreach, http, respond, secured, write_flow
 
 
 def captured(folder, actions, payload=None, **options):
@@ -105,3 +106,15 @@ def test_only_a_test_file_is_written(tmp_path):
     flow = write_flow(tmp_path, {"A": compose(1)})
     with pytest.raises(FlowscopeError, match="not the name of a test file"):
         list(capture(EXAMPLES / "failed-night" / "failed-night.run.json", [], flow))
+
+
+def test_a_case_names_the_flow_of_a_solution_that_ran(tmp_path):
+    flows = {
+        f"Workflows/{name}.json": {"properties": {"definition": definition(chained({"Reply": respond(name)}))}}
+        for name in ("First", "Second")
+    }
+    solution, saved = write_zip(tmp_path / "solution.zip", flows), tmp_path / "night.run.json"
+    api.run(solution, flow="Second", save_run=saved)
+    list(capture(saved, [solution], None))
+    [outcome] = outcomes_of(tmp_path / "solution.flowtest.yaml")
+    assert (outcome.case.spec.flow, outcome.verdict) == ("Second", "passed")
