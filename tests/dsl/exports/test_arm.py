@@ -61,6 +61,8 @@ def load(tmp_path, *resources, beside=None, **more):
         ("[json(resourceGroup().name)]", "[json(resourceGroup().name)]", "cannot take these arguments"),
         ("[concat('a', null())]", "[concat('a', null())]", "cannot take these arguments"),
         ("[createObject(1, 2).a]", "[createObject(1, 2).a]", "cannot take these arguments"),
+        ("[union(createArray(1, 2), createArray(2, 3))]", [1, 2, 3], None),
+        ("[union(createObject('a', 1, 'b', 1), createObject('b', 2))]", {"a": 1, "b": 2}, None),
         ("[div(1, 0)]", "[div(1, 0)]", "cannot take these arguments"),
         ("[format('{0:D3}', 1)]", "[format('{0:D3}', 1)]", "cannot take these arguments"),
         ("[resourceGroup().location]", "<location>", None),
