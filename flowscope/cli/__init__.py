@@ -34,21 +34,27 @@ _WORDS_FOR_FLAGS = {"help": "--help", "version": "--version"}
 _INTERRUPTED = 130
 
 
+def _load_command(name: str) -> click.Command:
+    command: click.Command = import_module(f"{__name__}.{COMMANDS[name]}").command
+    return command
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
+            if ctx.resilient_parsing:  # the shell is asking for completions
+                return None
             ctx.fail(f"No such command '{cmd_name}'. {choices(cmd_name, COMMANDS)}")
-        command: click.Command = import_module(f"{__name__}.{COMMANDS[cmd_name]}").command
-        return command
+        return _load_command(cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, COMMANDS))
         for job, names in JOBS.items():
             with formatter.section(job):
-                summaries = {name: self.get_command(ctx, name).get_short_help_str(limit=80) for name in names}
+                summaries = {name: _load_command(name).get_short_help_str(limit=80) for name in names}
                 formatter.write_dl([(name.ljust(width), summary) for name, summary in summaries.items()])
 
     def invoke(self, ctx: click.Context) -> object:

@@ -55,6 +55,12 @@ def test_tab_completes_in_a_real_shell(tmp_path, shell, set_up):
             terminal.expect_exact("".join(f"<{word}>" for word in whole.split()))
 
 
+def test_tab_after_an_unknown_command_says_nothing(flowscope):
+    asking = {"_FLOWSCOPE_COMPLETE": "bash_complete", "COMP_WORDS": "flowscope nope x", "COMP_CWORD": "2"}
+    done = flowscope(env=asking)
+    assert (done.returncode, done.stdout.strip(), done.stderr) == (0, "", "")
+
+
 def test_the_packed_extension_replaces_only_an_extension(flowscope, tmp_path):
     for _ in range(2):
         assert flowscope("extension", "--out", "flowscope.vsix").returncode == 0
