@@ -16,10 +16,19 @@ from types import ModuleType
 from typing import Any, cast
 
 import lark
+from lark.grammar import Rule
 from lark.parsers.lalr_analysis import Action
 
 from flow_base.errors import FlowscopeError
 from flow_base.state import state_folder
+
+
+class _CachedRule:
+    """All that parsing needs of a rule. Lark's own is hashed and compared in Python, at every reduction."""
+
+    def __init__(self, origin: object, expansion: object) -> None:
+        self.origin = origin
+        self.expansion = expansion
 
 
 def load_parser(grammar_file: Path, transformer: object = None, **options: Any) -> lark.Lark:
@@ -43,6 +52,7 @@ def _save(parser: lark.Lark, cache: Path) -> None:
         pickler.dispatch_table = {
             Action: lambda action: action.name,  # Lark tells Shift from Reduce by identity
             lark.Token: lambda name: (sys.intern, (str(name),)),  # a rule's name, which is quicker to look up as text
+            Rule: lambda rule: (_CachedRule, (rule.origin, rule.expansion)),
             ModuleType: lambda module: (import_module, (module.__name__,)),
         }
         pickler.dump(parser)

@@ -10,7 +10,8 @@ import re
 from typing import Any
 
 from dsl.expression.nodes import ArrayOf, Literal, Node, ObjectOf
-from dsl.expression.parser import Locator, parse_string
+from dsl.expression.parser import parse_string
+from dsl.expression.scanner import Locator
 from dsl.source import NOWHERE, Span
 
 _ESCAPE = r"(?s)\\u[dD][89abAB]\w\w\\u\w{4}|\\u\{\w+\}|\\u\w{4}|\\x\w\w|\\."

@@ -8,7 +8,6 @@ objects. A null is dropped only among settings. In data it is a value: sent to D
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
-from dataclasses import replace
 from typing import Any, TypeAlias
 
 from dsl.action_types import COMPOSE, COUNTERS, IF, UNTIL
@@ -16,14 +15,12 @@ from dsl.clientdata import BUILT_IN_PARAMETERS, DEFAULT_AUTHENTICATION
 from dsl.conditions import condition_tree
 from dsl.equivalence import essentials, meaning_of_tree
 from dsl.expression.nodes import (
-    ArrayOf,
     Call,
-    Interpolation,
     Invalid,
     Literal,
     Node,
     ObjectOf,
-    Select,
+    map_children,
     named_argument,
     walk,
 )
@@ -113,22 +110,10 @@ def meaning(value: Any, names: Names) -> Hashable:
 
 def with_names(node: Node, names: Names) -> Node:
     """A copy in which each action is called by its entry in `names`, or else by its key."""
-    match node:
-        case Call():
-            arguments = [with_names(argument, names) for argument in node.arguments]
-            if key := action_read_by(node):
-                arguments[0] = Literal(names.get(key, key), arguments[0].span)
-            return replace(node, arguments=arguments)
-        case Select():
-            return replace(node, target=with_names(node.target, names), key=with_names(node.key, names))
-        case Interpolation():
-            parts = [part if isinstance(part, str) else with_names(part, names) for part in node.parts]
-            return replace(node, parts=parts)
-        case ObjectOf():
-            return replace(node, members=[(key, with_names(value, names)) for key, value in node.members])
-        case ArrayOf():
-            return replace(node, items=[with_names(item, names) for item in node.items])
-    return node
+    renamed = map_children(node, lambda child: with_names(child, names))
+    if isinstance(renamed, Call) and (key := action_read_by(renamed)):
+        renamed.arguments[0] = Literal(names.get(key, key), renamed.arguments[0].span)
+    return renamed
 
 
 def action_read_by(call: Call) -> str | None:

@@ -10,25 +10,30 @@ import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
-from lark import Lark, Token, UnexpectedCharacters, UnexpectedToken
+from lark import Lark, UnexpectedToken
 
 from dsl.expression.nodes import Call, Interpolation, Invalid, Literal, Node, Select, children
+from dsl.expression.scanner import Locator, Token, scan
 from dsl.grammars import load_parser
-from dsl.source import NOWHERE, Source, Span
+from dsl.source import Source, Span
 from flow_base import limits
-
-Locator: TypeAlias = Callable[[int, int], Span]  # from offsets in the string to its place in a file
 
 _KEYWORDS = {"true": True, "false": False, "null": None}
 _OPENING = r"@?@\{"
 _UP_TO_CLOSING = r"(?:[^'}]|'[^']*')*+\}"
+_STRAY_HINTS = {
+    '"': "Text takes single quotes: 'text'.",
+    "'": "Close the text with '. Write '' for an apostrophe.",
+    "@": "Only the first character of an expression is @.",
+    "{": "There are no object literals; use json('{…}').",
+}
 
 
 class _MalformedError(Exception):
-    def __init__(self, problem: str, hint: str, start: int, end: int) -> None:
-        self.problem, self.hint, self.start, self.end = problem, hint, start, end
+    def __init__(self, problem: str, hint: str, span: Span) -> None:
+        self.problem, self.hint, self.span = problem, hint, span
 
 
 def parse_string(text: str, locate: Locator | None = None) -> Node:
@@ -69,86 +74,119 @@ def _interpolate(text: str, locate: Locator) -> Node:
 
 
 def _parse(text: str, start: int, end: int, locate: Locator) -> Node:
+    tokens = scan(text, start, end, locate)
     try:
-        tree = _build(text[start:end])
-        _place(tree, start, locate, depth=0)
+        tree = _build(tokens, Token("$END", "", start, start, locate))
+        if len(tokens) >= limits.EXPRESSION_NESTING:
+            _check_depth(tree, depth=0)
     except _MalformedError as error:
-        return Invalid(text, error.problem, error.hint, locate(start + error.start, start + error.end))
+        return Invalid(text, error.problem, error.hint, error.span)
     return tree
 
 
-def _build(expression: str) -> Node:
+def _build(tokens: list[Token], ending: Token) -> Node:
+    feed: Callable[..., Node] = _parser().parse_interactive("").parser_state.feed_token
+    for token in tokens:
+        try:
+            feed(token)
+        except UnexpectedToken:
+            raise _unexpected(token, tokens[tokens.index(token) - 1]) from None
     try:
-        tree: Any = _parser().parse(expression)
-    except UnexpectedCharacters as error:
-        at = error.pos_in_stream or 0
-        hint = {
-            '"': "Text takes single quotes: 'text'.",
-            "'": "Close the text with '. Write '' for an apostrophe.",
-            "@": "Only the first character of an expression is @.",
-            "{": "There are no object literals; use json('{…}').",
-        }.get(error.char, "There are no operators; use functions such as add(), equals() and concat().")
-        raise _MalformedError(f"unexpected {error.char} in the expression", hint, at, at + 1) from None
-    except UnexpectedToken as error:
-        if error.token.type == "$END":
-            size = len(expression.rstrip())
-            hint = "Look for a missing ), ] or argument."
-            raise _MalformedError("the expression ends too early", hint, max(size - 1, 0), size) from None
+        return feed(ending, True)
+    except UnexpectedToken:
+        span = ending.locate(tokens[-1].end - 1, tokens[-1].end) if tokens else ending.span
+        raise _MalformedError("the expression ends too early", "Look for a missing ), ] or argument.", span) from None
+
+
+def _unexpected(token: Token, before: Token) -> _MalformedError:
+    is_call = token.type in ("CALLEE", "REFERENCE")
+    shown = _name_in(token) if is_call else token.text
+    if token.type == "STRAY":
+        hint = _STRAY_HINTS.get(shown, "There are no operators; use functions such as add(), equals() and concat().")
+    elif is_call and before.type == "DOT":
+        hint = "A value has no methods. Give it to a function, as in toUpper(item())."
+    else:
         hint = "Look for a missing comma, bracket or quote before it."
-        raise _MalformedError(f"unexpected {error.token} in the expression", hint, *_span(error.token)[1:]) from None
-    return tree  # type: ignore[no-any-return]
+    span = token.locate(token.start, token.start + len(shown))
+    return _MalformedError(f"unexpected {shown} in the expression", hint, span)
 
 
-def _place(node: Node, shift: int, locate: Locator, depth: int) -> None:
-    _, start, end = node.span
+def _check_depth(node: Node, depth: int) -> None:
     if depth > limits.EXPRESSION_NESTING:
         problem = f"the expression is nested more than {limits.EXPRESSION_NESTING} levels deep"
-        raise _MalformedError(problem, "Split it over several Compose actions.", start, end)
-    node.span = locate(shift + start, shift + end)
+        raise _MalformedError(problem, "Split it over several Compose actions.", node.span)
     for child in children(node):
-        _place(child, shift, locate, depth + 1)
+        _check_depth(child, depth + 1)
 
 
-def _span(first: Token | Node, last: Token | None = None) -> Span:
-    """Offsets within the expression; `_place` moves them into the file."""
-    start = first.start_pos if isinstance(first, Token) else first.span.start
-    end = (last or first).end_pos  # type: ignore[union-attr]
-    return Span(NOWHERE.source, start or 0, end or 0)
+def _name_in(callee: Token) -> str:
+    return callee.text.partition("(")[0].rstrip()
+
+
+def _string_in(idiom: Token) -> Literal:
+    """The string that stands before an idiom's closing bracket. It has no doubled quotes."""
+    quote = idiom.text.index("'")
+    return Literal(idiom.text[quote + 1 : -2], idiom.locate(idiom.start + quote, idiom.end - 1))
+
+
+def _span_through(first: Node, last: Token) -> Span:
+    source, start, _ = first.span
+    return Span(source, start, last.span.end)
 
 
 class _TreeBuilder:
+    """One method for each rule of grammar.lark."""
+
+    def start(self, parts: list[Node]) -> Node:
+        return parts[0]
+
     def string(self, parts: list[Token]) -> Node:
-        return Literal(parts[0][1:-1].replace("''", "'"), _span(parts[0]))
+        return Literal(parts[0].text[1:-1].replace("''", "'"), parts[0].span)
 
     def number(self, parts: list[Token]) -> Node:
-        spelling, span = str(parts[0]), _span(parts[0])
+        spelling, span = parts[0].text, parts[0].span
         value: int | float = float(spelling)
         fits = math.isfinite(value)
         if spelling.lstrip("+-").isdigit():
             fits = len(spelling) < 100 and -(2**63) <= (value := int(spelling)) < 2**63
         if not fits:
-            raise _MalformedError("the number does not fit in 64 bits", "Use decimal('…').", *span[1:])
+            raise _MalformedError("the number does not fit in 64 bits", "Use decimal('…').", span)
         return Literal(value, span, spelling)
 
     def keyword(self, parts: list[Token]) -> Node:
-        word, span = parts[0], _span(parts[0])
+        word, span = parts[0].text, parts[0].span
         if word.lower() not in _KEYWORDS:
             hint = f"Write '{word}' for text, variables('{word}') for a variable, or @@ for a leading @."
-            raise _MalformedError(f"{word} is neither a literal nor a function call", hint, *span[1:])
+            raise _MalformedError(f"{word} is neither a literal nor a function call", hint, span)
         return Literal(_KEYWORDS[word.lower()], span)
 
+    def reference(self, parts: list[Token]) -> Node:
+        return Call(_name_in(parts[0]), [_string_in(parts[0])], parts[0].span)
+
     def call(self, parts: list[Any]) -> Node:
-        return Call(str(parts[0]), parts[1:-1], _span(parts[0], parts[-1]))
+        callee, *arguments, closing = parts
+        if len(arguments) == 2:  # those that a comma follows come as one list
+            arguments = [*arguments[0], arguments[1]]
+        return Call(_name_in(callee), arguments, callee.locate(callee.start, closing.end))
+
+    def arguments(self, parts: list[Any]) -> list[Node]:
+        earlier: list[Node] = parts[0] if len(parts) == 3 else []
+        earlier.append(parts[-2])
+        return earlier
 
     def member(self, parts: list[Any]) -> Node:
-        target, safe, name = parts
-        return Select(target, Literal(str(name), _span(name)), safe is not None, True, _span(target, name))
+        target, *question_mark, _, name = parts
+        return Select(target, Literal(name.text, name.span), bool(question_mark), True, _span_through(target, name))
 
     def index(self, parts: list[Any]) -> Node:
-        target, safe, key, closing = parts
-        return Select(target, key, safe is not None, False, _span(target, closing))
+        target, *question_mark, _, key, closing = parts
+        return Select(target, key, bool(question_mark), False, _span_through(target, closing))
+
+    def keyed(self, parts: list[Any]) -> Node:
+        target, key = parts
+        return Select(target, _string_in(key), True, False, _span_through(target, key))
 
 
 @cache
 def _parser() -> Lark:
-    return load_parser(Path(__file__).with_name("grammar.lark"), transformer=_TreeBuilder())
+    return load_parser(Path(__file__).with_name("grammar.lark"), _TreeBuilder(), lexer="basic", keep_all_tokens=True)

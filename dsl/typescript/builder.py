@@ -45,9 +45,9 @@ def _string_in(idiom: Token, source: Source) -> syntax.String:
     return syntax.String(idiom.text[quote + 1 : -2], Span(source, idiom.start + quote, idiom.end - 1))
 
 
-def _arguments(call: Parts) -> Parts:
+def _arguments(inside: Parts) -> Parts:
     """Those that a comma follows come as one list."""
-    return call[2] + call[3:-1] if type(call[2]) is list else call[2:-1]
+    return inside[0] + inside[1:] if inside and type(inside[0]) is list else inside
 
 
 def _nodes(parts: Parts) -> Parts:
@@ -123,7 +123,7 @@ class Builder:
         return earlier
 
     def invocation(self, parts: Parts) -> syntax.Invocation:
-        return syntax.Invocation(parts[0], _arguments(parts), _span(parts[0], parts[-1]))
+        return syntax.Invocation(parts[0], _arguments(parts[2:-1]), _span(parts[0], parts[-1]))
 
     def keyed(self, parts: Parts) -> syntax.Access:
         target, key = parts
@@ -133,7 +133,7 @@ class Builder:
     def context_call(self, parts: Parts) -> syntax.ContextCall:
         callee = parts[0]
         span = Span(current_source.get(), callee.start, parts[-1].end)
-        return syntax.ContextCall(callee.text.removeprefix("ctx."), _arguments(parts), span)
+        return syntax.ContextCall(callee.text.removeprefix("ctx."), _arguments(parts[1:-1]), span)
 
     def reference(self, parts: Parts) -> syntax.ContextCall:
         token, source = parts[0], current_source.get()

@@ -85,7 +85,7 @@ class _Reading:
             except UnexpectedToken:
                 self._mend(token)
             else:
-                self.index += 1
+                self.index += 2 if kind == "CALLEE" else 1  # that terminal stands for its bracket too
         try:
             return feed(self._joined("$END", self.end - 1, self.end), True)
         except UnexpectedToken:

@@ -33,7 +33,7 @@ _KINDS = r"""
     |(?P<UNCLOSED>['"][^\n]*|/\*[\s\S]*)
     |(?P<END>\Z)
 """
-_TEMPLATE_TEXT = re.compile(r"(?:[^`\\$]+|\\[\s\S]?|\$(?!\{))*+(`|\$\{)?")
+_TEMPLATE_TEXT = r"(?:[^`\\$]+|\\[\s\S]?|\$(?!\{))*+(`|\$\{)?"
 _REGULAR_EXPRESSION = r"(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*+\]){1,2000}+/\w*"
 _OPENER_OF = {")": "(", "]": "[", "}": "{"}
 _VALUES = frozenset({"NAME", "STRING", "NUMBER", "TEMPLATE", "TEMPLATE_TAIL", "OPAQUE", "UNCLOSED", "REFERENCE", "KEY"})
@@ -198,7 +198,7 @@ class Tokens(list[Token]):
             self._template(token, "TEMPLATE_TAIL", "TEMPLATE_MIDDLE")
 
     def _template(self, token: Token, if_closed: str, if_open: str) -> None:
-        found = _TEMPLATE_TEXT.match(self.source.text, token.end)
+        found = re.compile(_TEMPLATE_TEXT).match(self.source.text, token.end)
         assert found is not None
         self._extend(token, if_open if found[1] == "${" else if_closed, found.end())
         if token.type == "TEMPLATE_HEAD":

@@ -55,7 +55,7 @@ _COMMENT = re.compile(r"//[^\n]*|/\*[\s\S]*?\*/")
 _TAG = re.compile(r"(?<!\S)@([A-Za-z]+)[ \t]*")
 _OURS_ALONE = TAGS.keys() - {"type", "description"}  # those two are ordinary JSDoc as well
 _OPENING_TAG = re.compile(r"(?://|/\*)[\s*]{0,200}+(@(?:type[ \t]+scope|([A-Za-z]+)))\b")
-_TO_NEXT_TAG = re.compile(r'(?:"(?:[^"\\\n]|\\.)*")?(?:(?!(?<!\S)@[A-Za-z])[^\n])*')
+_TO_NEXT_TAG = r'(?:"(?:[^"\\\n]|\\.)*")?(?:(?!(?<!\S)@[A-Za-z])[^\n])*'
 _QUOTED = r'"(?:[^"\\\n]|\\.)*"'
 
 
@@ -129,7 +129,7 @@ class Tags:
             end = next((found.start() for found in _TAG.finditer(text) if found[1] in TAGS), len(text))
             value = Text("\n".join(line.strip() for line in text[:end].strip().split("\n")), rest)
         elif tag.form != "flag":
-            found = (_TO_NEXT_TAG if tag.form == "name" else re.compile(r"\w*")).match(text)
+            found = re.match(_TO_NEXT_TAG if tag.form == "name" else r"\w*", text)
             end = len(found[0].rstrip()) if found else 0
             written = Span(rest.source, rest.start, rest.start + end)
             value = self._add_predecessor(written) if tag.name == "runAfter" else _name(written)

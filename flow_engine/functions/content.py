@@ -6,7 +6,6 @@ from codecs import BOM_UTF8
 
 from flow_engine.functions.errors import FunctionError, need_string
 from flow_engine.values import OCTET_STREAM, Value, binary, content_of, from_base64, is_binary, to_text, to_utf8
-from flow_engine.values.json_reader import read_lenient
 
 
 def bytes_of(value: Value) -> bytes:
@@ -38,6 +37,8 @@ def is_xml(value: Value) -> bool:
 
 
 def read_json(text: str) -> Value:
+    from flow_engine.values.json_reader import read_lenient
+
     try:
         return read_lenient(text)
     except ValueError as error:

@@ -14,10 +14,9 @@ from flow_engine.values import Value
 
 _Writer: TypeAlias = Callable[[Timestamp], str]
 
-_PIECE = re.compile(
-    r"""(?P<quoted>'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")|\\(?P<escaped>.)|%(?P<single>[^%'"\\])"""
-    r"""|(?P<run>K|([dfFghHmMstyz])\5*+|[^%'"\\])""",
-    re.DOTALL,
+_PIECE = (
+    r"""(?s)(?P<quoted>'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")|\\(?P<escaped>.)|%(?P<single>[^%'"\\])"""
+    r"""|(?P<run>K|([dfFghHmMstyz])\5*+|[^%'"\\])"""
 )
 _FIELD_LETTERS = "dfFghHKmMstyzZ/:"
 _FIXED_PATTERNS = {
@@ -83,7 +82,7 @@ def split_format(form: str, letters: str | None = None) -> Iterator[str | Field]
     """Literal texts and fields. Without `letters`, whatever is not quoted or escaped counts as a field."""
     position = 0
     while position < len(form):
-        found = _PIECE.match(form, position)
+        found = re.compile(_PIECE).match(form, position)
         if found is None:
             raise ValueError(f"the {form[position]} at position {position + 1} is not completed")
         position = found.end()

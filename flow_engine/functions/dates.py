@@ -9,7 +9,6 @@ from flow_engine.functions.cultures import need_culture
 from flow_engine.functions.date_formats import format_timestamp
 from flow_engine.functions.errors import FunctionError, need_integer, need_string
 from flow_engine.functions.registry import OMITTED, Chance
-from flow_engine.functions.time_spans import TimeSpan
 from flow_engine.functions.time_zones import convert, need_zone
 from flow_engine.functions.timestamps import Timestamp, from_nanoseconds, need_timestamp, out_of_range
 from flow_engine.values import Value
@@ -121,6 +120,8 @@ def convert_time_zone(text: Value, source: Value, destination: Value, form: Valu
 
 
 def date_difference(start: Value, end: Value) -> str:
+    from flow_engine.functions.time_spans import TimeSpan
+
     earlier, later = need_timestamp(start, 0), need_timestamp(end, 1)
     if not earlier.dated and not later.dated:  # whatever day it is, it is the same for both
         earlier.dated = later.dated = True

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 class Skip:
     """Why an action did not run: the cloud's code, and the action that decided it."""
 
+    __slots__ = ("code", "decided_by")
+
     def __init__(self, code: str, decided_by: Record | None) -> None:
         self.code = code
         self.decided_by = decided_by

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from dsl.expression.nodes import ArrayOf, Call, Interpolation, Literal, Node, ObjectOf, Select
 from dsl.expression.printer import format_expression
@@ -129,7 +128,7 @@ def _skeleton(node: Node) -> Node:
         case Call() if node.name.lower() in FUNCTIONS:
             return Call(node.name, [_skeleton(each) for each in node.arguments])
         case Select():
-            return replace(node, target=_skeleton(node.target), key=_skeleton(node.key), dotted=False)
+            return Select(_skeleton(node.target), _skeleton(node.key), node.safe)
         case Interpolation():
             return Call(
                 "concat", [Literal("string") if isinstance(each, str) else _skeleton(each) for each in node.parts]

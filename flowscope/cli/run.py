@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import os
 import signal
 import sys
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
@@ -50,6 +51,8 @@ def command(as_json: bool, pretty: bool, verbose: bool, report: Path | None, art
       flowscope run fixed.json --replay night.run.json
     """
     gc.disable()  # a run only adds to its journal, and the process ends with it
+    import lark  # noqa: F401 - at the end of our long chain of imports, it would make Python's stack thrash
+
     from flow_engine.runner import Session
     from flowscope.cli.progress import Progress
     from flowscope.cli.replaying import with_run_at_hand
@@ -68,8 +71,15 @@ def command(as_json: bool, pretty: bool, verbose: bool, report: Path | None, art
             progress.log("Interrupted.")
             sys.exit(_SIGNALLED + interruption)
         _write_files(run, artifacts_dir, report)
-    gc.freeze()  # or Python would take the journal apart, object by object, on its way out
-    sys.exit(_STOPPED_BY_GUARD if run.stopped else int(run.root.status != "Succeeded"))
+    _exit_at_once(_STOPPED_BY_GUARD if run.stopped else int(run.root.status != "Succeeded"))
+
+
+def _exit_at_once(code: int) -> NoReturn:
+    """On its own way out, Python would take the journal and every module apart, object by object."""
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(code)
 
 
 def _check_report(report: Path, cassette: Path | None) -> None:

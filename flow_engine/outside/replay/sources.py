@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from typing import NamedTuple
 
 from dsl.action_types import SET_VARIABLE, VARIABLE_WRITERS
@@ -16,6 +15,7 @@ from dsl.expression.nodes import (
     Node,
     ObjectOf,
     Select,
+    map_children,
     member_node,
     named_argument,
     walk,
@@ -95,17 +95,9 @@ class Sources:
 
     def around_gaps(self, node: Node, moment: Moment) -> Node:
         """The expression with a mask for each part that reads a gap, so that the rest can still be computed."""
-        match node:
-            case ObjectOf():
-                members = [(key, self.around_gaps(value, moment)) for key, value in node.members]
-                node = replace(node, members=members)
-            case ArrayOf():
-                node = replace(node, items=[self.around_gaps(item, moment) for item in node.items])
-            case Interpolation():
-                parts = [part if isinstance(part, str) else self.around_gaps(part, moment) for part in node.parts]
-                node = replace(node, parts=parts)
-            case Call() if node.name.lower() == "concat":
-                node = replace(node, arguments=[self.around_gaps(each, moment) for each in node.arguments])
+        is_joined = isinstance(node, Call) and node.name.lower() == "concat"
+        if is_joined or isinstance(node, ObjectOf | ArrayOf | Interpolation):
+            node = map_children(node, lambda child: self.around_gaps(child, moment))
         return Literal(MASK, node.span) if self._gap_in(_calls_in(node), moment) else node
 
     def _gap_in(self, calls: Iterable[Call], moment: Moment) -> Gap | None:

@@ -1,9 +1,10 @@
 """Printing a tree and parsing the text gives the tree back."""
 
+import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from dsl.expression.nodes import Call, Interpolation, Invalid, Literal, Select
+from dsl.expression.nodes import Call, Interpolation, Invalid, Literal, Select, walk
 from dsl.expression.parser import parse_string
 from dsl.expression.printer import format_expression, format_value
 
@@ -39,6 +40,25 @@ def test_an_expression_round_trips(tree):
     parsed = parse_string("@" + text)
     assert parsed == tree
     assert format_expression(parsed) == text
+
+
+@given(expressions)
+def test_each_node_spans_its_own_text(tree):
+    for node in walk(parse_string("@ " + format_expression(tree))):
+        is_dotted_key = isinstance(node, Literal) and node.span.text == node.value
+        assert is_dotted_key or parse_string("@" + node.span.text) == node
+
+
+@pytest.mark.parametrize("text", ["body('a')?['b']", "body( 'a' ) ? [ 'b' ]", "body ('a')?.b"])
+def test_an_idiom_means_what_its_parts_do(text):
+    assert parse_string("@" + text) == Select(Call("body", [Literal("a")]), Literal("b"), safe=True)
+
+
+@pytest.mark.parametrize(("opening", "closing"), [("a(", ")"), ("", "?['b']"), ("", ".b")])
+def test_nesting_is_limited_however_it_is_spelt(opening, closing):
+    deepest, too_deep = (parse_string(f"@{opening * depth}a('b'){closing * depth}") for depth in (149, 150))
+    assert not isinstance(deepest, Invalid)
+    assert too_deep.problem == "the expression is nested more than 150 levels deep"
 
 
 @given(texts)

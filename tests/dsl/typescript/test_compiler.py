@@ -36,6 +36,19 @@ def test_value(written, wanted):
         assert format_value(tree_of(value)) == format_value(tree_of(plain(value)))
 
 
+@pytest.mark.parametrize("written", [each for topic in VALUES.values() for each in topic if "ctx." in each], ids=str)
+def test_an_idiom_compiles_as_its_parts_do(written):
+    """The scanner takes `ctx.name(` as one token, but not once it has a space in it."""
+    spellings = (written, re.sub(r"\bctx\.(?=\w+\()", "ctx .", written).replace("?.['", "?.[ '"))
+    joined, apart = (flow_of(f"let n = 1, s = 'a'; await ctx.compose('It', {each});") for each in spellings)
+    assert typed(joined.definition) == typed(apart.definition)
+
+
+def test_a_property_called_ctx_is_not_the_context():
+    flow = flow_of("await ctx.compose('It', ctx.triggerBody(). ctx.trim());")
+    assert flow.action("It").definition["inputs"] == "@trim(triggerBody().ctx)"
+
+
 @pytest.mark.parametrize("case", ACTIONS, ids=lambda case: case["name"])
 def test_actions(case):
     actions = flow_of(case["body"], case.get("members", "")).definition["actions"]

@@ -1,0 +1,49 @@
+"""Cutting an expression into tokens.
+
+Most of any expression is `name(`, `name('text')` and `?['key']`. Each is one token, which halves the parser's work.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import TypeAlias
+
+from dsl.source import Span
+
+Locator: TypeAlias = Callable[[int, int], Span]  # from offsets in the string to its place in a file
+
+# Each group is named for its terminal in grammar.lark. The marks have the names that Lark gives them.
+_TOKEN = r"""
+     (?P<COMMA>,) | (?P<RPAR>\))
+    |(?P<REFERENCE>(?:[^\W0-9]|\$)[\w$-]*+\('[^']*+'\))
+    |(?P<CALLEE>(?:[^\W0-9]|\$)[\w$-]*+\s*+\()
+    |(?P<NAME>(?:[^\W0-9]|\$)[\w$-]*)
+    |(?P<KEY>\?\['[^']*+'\])
+    |(?P<STRING>'[^']*(?:''[^']*)*')
+    |(?P<NUMBER>[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)
+    |(?P<QMARK>\?) | (?P<DOT>\.) | (?P<LPAR>\() | (?P<LSQB>\[) | (?P<RSQB>\])
+    |(?P<STRAY>\S)
+"""
+
+
+class Token:
+    """`type` is the grammar's terminal. `start` and `end` count within the whole string."""
+
+    __slots__ = ("end", "locate", "start", "text", "type")
+
+    def __init__(self, kind: str, text: str, start: int, end: int, locate: Locator) -> None:
+        self.type = kind
+        self.text = text
+        self.start = start
+        self.end = end
+        self.locate = locate
+
+    @property
+    def span(self) -> Span:
+        return self.locate(self.start, self.end)
+
+
+def scan(text: str, start: int, end: int, locate: Locator) -> list[Token]:
+    matches = re.compile(_TOKEN, re.VERBOSE).finditer(text, start, end)
+    return [Token(found.lastgroup or "", found[0], found.start(), found.end(), locate) for found in matches]
