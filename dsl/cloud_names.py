@@ -8,7 +8,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from dsl.connectors.binding import BoundCall, connector_calls, newer_version
+from dsl.connectors.binding import BoundCall, connector_calls, newer_version, other_names
 from dsl.located import Members, Text, span_of
 from dsl.model import Flow
 
@@ -60,8 +60,7 @@ def _parameters(given: dict[str, Any], call: BoundCall) -> dict[str, Any]:
     for name in declared:
         is_given = any(_lies_in(key, name) or _lies_in(name, key) for key in given)
         synonyms = call.table.synonyms.get(name, "").split()
-        bare = name.partition("/")[2] or name.removeprefix("$")
-        for other in synonyms if is_given else (bare, f"body/{bare}", *synonyms):
+        for other in synonyms if is_given else other_names(name, call.table):
             keys = [key for key in undeclared if _lies_in(key, other) and key not in new_keys]
             if other.lower() == "body":  # what lies under body/ is other parameters, not parts of this one
                 keys = [key for key in keys if "/" not in key]

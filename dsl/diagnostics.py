@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from dsl.source import Span
 from flow_base.errors import FlowscopeError
-from flow_base.text import cut
+from flow_base.strings import cut
 
 Severity = Literal["error", "warning", "info", "hint"]
 _EXCERPT_WIDTH = 110

@@ -245,6 +245,12 @@ def member(value: Any, *path: str) -> Any:
     return value
 
 
+def object_at(value: Any, *path: str) -> dict[str, Any]:
+    """As `member`, but empty where there is no object."""
+    found = member(value, *path)
+    return found if isinstance(found, dict) else {}
+
+
 def _key_like(key: str, members: dict[str, Any]) -> str:
     lowered = key.lower()
     for other in members:

@@ -14,7 +14,7 @@ from itertools import zip_longest
 from typing import Any, NamedTuple, TypeAlias
 
 from flow_base.jsonc import blank_extras
-from flow_base.text import common_prefix_length
+from flow_base.strings import common_prefix_length
 
 _DECODER = json.JSONDecoder(strict=False)  # ARM lets a string run over several lines
 _BETWEEN = re.compile(r"[\s,:]*")

@@ -1,4 +1,4 @@
-"""Reading text as people save it (UTF-8, UTF-16 or UTF-32, with or without a BOM), and wording it briefly."""
+"""Reading text as people save it: UTF-8, UTF-16 or UTF-32, with or without a BOM."""
 
 from __future__ import annotations
 
@@ -47,25 +47,6 @@ def decode(data: bytes, name: str) -> str:
     if "\0" in text[:200]:
         raise FlowscopeError(f"{name}:1: this is not text", _SAVE_AS)
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-
-
-def cut(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"
-
-
-def common_prefix_length(one: str, other: str) -> int:
-    return len(os.path.commonprefix([one, other]))  # noqa: RUF071, since these are no paths
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
-
-
-def digest(text: str) -> str:
-    """A short name for the text. Stored files are named by it, so it must never change."""
-    from hashlib import sha256
-
-    return sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
 def _hint_for_missing(path: Path) -> str:

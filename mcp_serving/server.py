@@ -24,8 +24,8 @@ from mcp.shared.exceptions import MCPError
 
 from flow_base import __version__
 from flow_base.errors import FlowscopeError, crash_report
+from flow_base.strings import digest
 from flow_base.suggest import choices
-from flow_base.text import digest
 from mcp_serving.arguments import Arguments, input_schema, parse_arguments
 
 Finish = Callable[[Any], Any]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from dap.adapter.session import DebugSession
-from flow_base.text import counted
+from flow_base.strings import counted
 from flow_engine.results.explain.stops import explain_stop
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, TypeVar
 
-from flow_base.text import counted
+from flow_base.strings import counted
 
 CUT_MARK = "…"
 PREVIEW_BYTES = 12_000

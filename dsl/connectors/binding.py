@@ -12,7 +12,7 @@ from dsl.connectors import api_named, connector_of, operations_of, table_of
 from dsl.connectors.operation import Connector, Operation
 from dsl.expression.nodes import Interpolation, Literal
 from dsl.located import tree_of
-from dsl.model import Action, Flow, member
+from dsl.model import Action, Flow, member, object_at
 
 _SEGMENT = "([^/]*)"
 
@@ -58,8 +58,8 @@ def connector_calls(flow: Flow) -> Iterator[tuple[Action, str, BoundCall | None]
         if action.type.is_call and action.type.connector in ("operation", "path"):
             connector = connector_of(action, flow)
             operation = operation_of(action)
-            inputs = _object_at(action.definition, "inputs")
-            given = _object_at(inputs, "parameters") if operation else {**inputs, "path": path_outline(action)}
+            inputs = object_at(action.definition, "inputs")
+            given = object_at(inputs, "parameters") if operation else {**inputs, "path": path_outline(action)}
             yield action, connector, bind(connector, operation, given)
 
 
@@ -130,7 +130,7 @@ def _by_path(connector: str, table: Connector, inputs: dict[str, Any]) -> tuple[
     request_line = f"{member(inputs, 'method') or 'POST'} /{path.removeprefix('/')}"
     for pattern, names, entry in _routes(connector):
         if match := pattern.fullmatch(request_line):
-            given = {**_object_at(inputs, "headers"), **dict(parse_qsl(query)), **_object_at(inputs, "queries")}
+            given = {**object_at(inputs, "headers"), **dict(parse_qsl(query)), **object_at(inputs, "queries")}
             for name, segment in zip(names, match.groups(), strict=True):
                 is_encoded_twice = name in table.encoded_twice or name in entry.encoded_twice
                 given[name] = unquote(unquote(segment) if is_encoded_twice else segment)
@@ -138,11 +138,6 @@ def _by_path(connector: str, table: Connector, inputs: dict[str, Any]) -> tuple[
                 given[_body_name(entry)] = body
             return entry, given
     return None, {}
-
-
-def _object_at(inputs: dict[str, Any], key: str) -> dict[str, Any]:
-    value = member(inputs, key)
-    return value if isinstance(value, dict) else {}
 
 
 def _body_name(entry: Operation) -> str:
@@ -160,7 +155,7 @@ def _with_cloud_names(given: dict[str, Any], entry: Operation, table: Connector)
     for name in declared:
         if member(nested, *name.split("/")) is not None:
             continue
-        for other in _other_names(name, table):
+        for other in other_names(name, table):
             if other in declared:
                 continue
             value = member(nested, *other.split("/"))
@@ -173,7 +168,8 @@ def _with_cloud_names(given: dict[str, Any], entry: Operation, table: Connector)
     return arguments
 
 
-def _other_names(parameter: str, table: Connector) -> tuple[str, ...]:
+def other_names(parameter: str, table: Connector) -> tuple[str, ...]:
+    """What a `.ff.ts` file may write for a parameter, such as `top` for `$top`."""
     bare = parameter.partition("/")[2] or parameter.removeprefix("$")
     return (bare, f"body/{bare}", *table.synonyms.get(parameter, "").split())
 

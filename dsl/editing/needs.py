@@ -13,12 +13,12 @@ from dsl.children import reference_in
 from dsl.connectors import connection_of
 from dsl.diagnostics import Diagnostic
 from dsl.exports.bundles import Bundle
-from dsl.exports.documents import object_at, text_at
+from dsl.exports.documents import text_at
 from dsl.exports.project_files import project_connections
 from dsl.exports.solution_files import variable_names
 from dsl.exports.solutions import neighbour_named
 from dsl.located import span_of
-from dsl.model import Action, Flow, member
+from dsl.model import Action, Flow, member, object_at
 
 _SAID_HERE = ("unknown-connection", "missing-connection", "missing-child")
 

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Literal, TypeAlias
 
-from dsl.exports.documents import object_at
 from dsl.located import plain
-from dsl.model import Action, Flow, name_key
+from dsl.model import Action, Flow, name_key, object_at
 from flow_base.errors import FlowscopeError
 from flow_base.suggest import did_you_mean, listing
 

@@ -35,7 +35,8 @@ from flow_base.files import locked, remove_drafts, write_atomically
 from flow_base.hints import option
 from flow_base.json_editing import comments_of
 from flow_base.state import state_folder
-from flow_base.text import digest, read_bytes
+from flow_base.strings import digest
+from flow_base.text import read_bytes
 
 # UTF-32's little-endian mark starts with UTF-16's, so it comes first.
 _BYTE_ORDER_MARKS = {

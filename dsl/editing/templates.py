@@ -9,7 +9,7 @@ from dsl.located import span_of
 from dsl.source import NOWHERE, Span
 from flow_base.errors import FlowscopeError
 from flow_base.json_editing import aligned
-from flow_base.text import cut
+from flow_base.strings import cut
 
 _HINT = "Nothing was written. Change the template's parameter or variable, or write a value in the expression's place."
 

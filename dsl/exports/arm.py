@@ -9,9 +9,9 @@ from typing import Any
 from dsl.diagnostics import Diagnostic
 from dsl.exports.arm_expressions import Template
 from dsl.exports.arm_functions import resource_id
-from dsl.exports.documents import is_definition, object_at, parameter_values, text_at
+from dsl.exports.documents import is_definition, parameter_values, text_at
 from dsl.exports.reader import Document
-from dsl.model import Flow, member
+from dsl.model import Flow, member, object_at
 from dsl.source import Source
 from flow_base.jsonc import read_json
 from flow_base.suggest import listing

@@ -10,11 +10,11 @@ from typing import Any
 
 from dsl.diagnostics import Diagnostic
 from dsl.exports.arm_functions import FUNCTIONS, check_size
-from dsl.exports.documents import object_at, text_at
+from dsl.exports.documents import text_at
 from dsl.expression.nodes import Call, Invalid, Literal, Node, Select
 from dsl.expression.parser import parse_string
 from dsl.located import Members, Text, plain, span_of
-from dsl.model import member
+from dsl.model import member, object_at
 from dsl.source import NOWHERE, Span
 from flow_base import limits
 from flow_base.errors import LimitError

@@ -8,7 +8,7 @@ from typing import Any
 
 from dsl.exports.reader import Document, read_document
 from dsl.located import plain
-from dsl.model import Flow, member
+from dsl.model import Flow, member, object_at
 from dsl.source import Source
 from flow_base.errors import FlowscopeError
 from flow_base.jsonc import parse_json
@@ -105,11 +105,6 @@ def is_definition(value: Any) -> bool:
 def text_at(value: Any, *path: str) -> str | None:
     found = member(value, *path)
     return str(found) if isinstance(found, str) else None
-
-
-def object_at(value: Any, *path: str) -> dict[str, Any]:
-    found = member(value, *path)
-    return found if isinstance(found, dict) else {}
 
 
 def parameter_values(holder: Any) -> dict[str, Any]:

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from dsl.diagnostics import CompileError, Diagnostic
-from dsl.exports.documents import object_at, text_at
+from dsl.exports.documents import text_at
 from dsl.exports.reader import Document
 from dsl.located import Members, plain, span_of
-from dsl.model import Flow
+from dsl.model import Flow, object_at
 from dsl.source import Span
 from dsl.typescript import connectors, constructor
 from dsl.typescript.actions import Given

@@ -7,8 +7,8 @@ from contextlib import suppress
 from typing import Any
 
 from dsl.exports.bundles import Bundle
-from dsl.exports.documents import object_at, typed_setting, values_in
-from dsl.model import Flow, member
+from dsl.exports.documents import typed_setting, values_in
+from dsl.model import Flow, member, object_at
 from flow_base.jsonc import parse_json
 
 _WHOLE_SETTING = re.compile(r"@(?:(?:int|float|bool|json|string)\()?appsetting\('([^']*)'\)\)?\s*", re.IGNORECASE)

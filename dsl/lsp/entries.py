@@ -22,7 +22,7 @@ from dsl.typescript.library import ENUMS, METHODS
 from dsl.typescript.odata import BUILDERS
 from dsl.typescript.tags import TAGS
 from dsl.typescript.triggers import TRIGGER_DECORATORS
-from flow_base.text import cut
+from flow_base.strings import cut
 
 _LONGEST_VALUE = 200
 

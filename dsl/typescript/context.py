@@ -12,8 +12,8 @@ from dsl.model import Binding
 from dsl.source import Span
 from dsl.typescript.syntax import Expression, Name
 from dsl.typescript.unsupported import ADVICE, refusal, unsupported
+from flow_base.strings import counted
 from flow_base.suggest import nearest
-from flow_base.text import counted
 
 
 class Variable:

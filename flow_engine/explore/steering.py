@@ -15,7 +15,7 @@ from dsl.made_up import FILLER
 from dsl.model import member
 from dsl.samples.demands import ORDERINGS
 from flow_base.jsonc import dump_json
-from flow_base.text import cut
+from flow_base.strings import cut
 from flow_engine.explore.changes import (
     Change,
     Changes,

@@ -9,8 +9,8 @@ from operator import eq, ge, gt, le, lt
 from dsl.expression.nodes import Call, Literal, Node
 from dsl.functions import FUNCTIONS, Function
 from dsl.located import plain
+from flow_base.strings import counted
 from flow_base.suggest import did_you_mean
-from flow_base.text import counted
 from flow_engine.expressions.comparisons import check_comparison
 from flow_engine.expressions.references import REFERENCES, peek_variable
 from flow_engine.functions.errors import FunctionError

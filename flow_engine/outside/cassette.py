@@ -23,7 +23,7 @@ from flow_base.errors import FlowscopeError
 from flow_base.files import locked, remove_drafts, write_atomically
 from flow_base.jsonc import dump_json
 from flow_base.state import damaged, read_versioned, state_folder
-from flow_base.text import digest
+from flow_base.strings import digest
 from flow_engine.outside.call_log import CallLog, Changes
 from flow_engine.outside.stored_calls import VERSION, StoredCall, StoredModel
 

@@ -15,22 +15,20 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from dsl.exports.saved_run_format import FORMAT, VERSION, check_format, damaged, parse_saved_run
 from flow_base import limits
-from flow_base.errors import FlowscopeError, LimitError
+from flow_base.errors import LimitError
 from flow_base.files import write_atomically
-from flow_base.jsonc import check_nesting, dump_json, parse_json
+from flow_base.jsonc import check_nesting, dump_json
 from flow_base.overwriting import FileKind
 from flow_base.text import read_text
 from flow_engine.journal.records import ABSENT
 from flow_engine.outside.saved_run import Execution, Loops, Retry, SavedFlow, SavedRun, Withheld, read_time, write_time
 from flow_engine.values import Value
 
-FORMAT = "flowscope-run"
-VERSION = 1
 SUFFIX = ".run.json"
 SAVED_RUN = FileKind("a saved run", lambda file: f'"{FORMAT}"' in file.text[:200])  # a torn one too
 _KINDS = {str: "text", int: "a whole number", bool: "true or false", list: "a list", dict: "an object"}
-_SAVE_AGAIN = "The file was left as it is. Restore it, or fetch or save the run again."
 
 
 def is_saved_run(path: Path) -> bool:
@@ -46,23 +44,12 @@ def is_saved_run(path: Path) -> bool:
 
 def read_saved_run(path: Path) -> SavedRun:
     """A file that was edited and is still well formed opens, with `edited` set and a warning."""
-    text = read_text(path)
-    try:
-        stored = parse_json(text, str(path))
-    except LimitError:
-        raise
-    except FlowscopeError as error:
-        place = error.message.partition(": not valid JSON")[0]
-        raise FlowscopeError(f"{place}: this saved run is cut short, or is not JSON", _SAVE_AGAIN) from None
-    if type(stored) is not dict or stored.get("format") != FORMAT:
-        raise FlowscopeError(f"{path}: this is not a saved run", "Make one with `flowscope fetch ADDRESS`.")
-    if type(version := stored.get("version")) is int and version > VERSION:
-        problem = f"{path}: this saved run has format version {version}, and this flowscope reads up to {VERSION}"
-        raise FlowscopeError(problem, "Upgrade flowscope. The file was left as it is.")
+    stored = parse_saved_run(read_text(path), str(path))
+    check_format(stored, str(path))
     try:
         run = _Reader(stored).root()
     except _MalformedError as error:
-        raise FlowscopeError(f"{path}: this saved run is damaged: {error}", _SAVE_AGAIN) from None
+        raise damaged(str(path), str(error)) from None
     run.edited = stored.get("checksum") != _checksum(stored["flows"], stored["runs"], stored["contents"])
     if run.edited:
         run.warnings.append(f"{path} was edited after it was saved, so it may not show what really happened.")

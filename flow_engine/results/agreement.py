@@ -10,7 +10,7 @@ from dsl.functions import FUNCTIONS
 from flow_base.hints import option
 from flow_base.jsonc import dump_json
 from flow_base.result_json import AgreementJson, DifferenceJson
-from flow_base.text import counted, cut
+from flow_base.strings import counted, cut
 from flow_engine.journal.records import STATUSES, Record
 from flow_engine.outside.replay.findings import Difference, Findings
 from flow_engine.outside.saved_run import SavedRun

@@ -16,7 +16,7 @@ from dsl.action_types import IF, RESPONSE, SCOPE, UNTIL, WORKFLOW
 from dsl.connectors import connector_of
 from dsl.diff.normal_form import flat_parameters
 from dsl.expression.printer import format_expression
-from flow_base.text import common_prefix_length, counted
+from flow_base.strings import common_prefix_length, counted
 from flow_engine.journal.alignment import Alignment
 from flow_engine.journal.details import Items, Matched
 from flow_engine.journal.moment import Moment

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from flow_base.text import counted
+from flow_base.strings import counted
 from flow_engine.results.places import Json
 
 _CALL_CHANGES = {"added": ("+", "is now made"), "removed": ("-", "is no longer made"), "changed": ("~", "now sends:")}

@@ -18,7 +18,7 @@ from dsl.expression.nodes import Call, Node, named_argument, walk
 from dsl.model import Action, Flow
 from flow_base import limits
 from flow_base.jsonc import dump_json, json_default
-from flow_base.text import cut
+from flow_base.strings import cut
 from flow_engine.expressions.references import inputs_of
 from flow_engine.journal.details import Initialized, Items, Matched
 from flow_engine.journal.moment import Moment

@@ -12,7 +12,7 @@ from flow_base.addresses import address_in
 from flow_base.config import load_config
 from flow_base.run_spec import RunSpec
 from flow_base.state import state_folder
-from flow_base.text import digest
+from flow_base.strings import digest
 from flow_engine.live.cloud.fetching import OnProgress
 from flow_engine.live.cloud.one_shot import fetch_address
 from flow_engine.outside.saved_run import SavedRun

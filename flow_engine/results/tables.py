@@ -10,8 +10,8 @@ from typing import Any, Literal, cast
 from dsl.connectors import connector_of
 from dsl.connectors.binding import bind, operation_of
 from flow_base.result_json import MessageJson, RowChangeJson
+from flow_base.strings import counted
 from flow_base.suggest import choices
-from flow_base.text import counted
 from flow_engine.journal.records import NEVER, SUCCEEDED, AnsweredBy, Journal, Record
 from flow_engine.journal.tables import Change, Row, Table, TableLog
 from flow_engine.outside.tables import messages

@@ -19,8 +19,8 @@ from dsl.expression.nodes import Call, Literal, Node
 from dsl.model import Action, Flow
 from flow_base.errors import FlowscopeError
 from flow_base.located_yaml import Keys
+from flow_base.strings import counted
 from flow_base.suggest import choices
-from flow_base.text import counted
 from flow_engine.expressions.evaluation import evaluate
 from flow_engine.expressions.references import body_of, inputs_of, outputs_of
 from flow_engine.interpreter.actions.mocked import mock_skeleton

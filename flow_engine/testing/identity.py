@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from dsl.model import Flow
 from flow_base.run_spec import RunSpec
-from flow_base.text import digest
+from flow_base.strings import digest
 from flow_engine.values import Value
 
 if TYPE_CHECKING:

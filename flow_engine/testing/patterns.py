@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from flow_base.located_yaml import Keys
+from flow_base.strings import counted
 from flow_base.suggest import did_you_mean
-from flow_base.text import counted
 from flow_engine.journal.records import ABSENT
 from flow_engine.outside.regexes import is_found
 from flow_engine.testing.shapes import Mistake

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from flow_base.located_yaml import Keys
+from flow_base.strings import cut
 from flow_base.suggest import choices, listing
-from flow_base.text import cut
 from flow_engine.testing.schema import REFUSED_KEYS, SCHEMA, Schema
 
 _TYPES = {str: "string", int: "integer", bool: "boolean", dict: "object", list: "array"}

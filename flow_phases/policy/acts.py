@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from flow_base.text import cut
+from flow_base.strings import cut
 
 # The classes of acts. A rule names one as `class:edit`.
 READ = "read"

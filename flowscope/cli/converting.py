@@ -14,7 +14,7 @@ from dsl.model import Flow
 from flow_base.errors import UsageError
 from flow_base.files import write_atomically
 from flow_base.overwriting import FileKind, check_overwrite
-from flow_base.text import counted
+from flow_base.strings import counted
 from flowscope.cli.terminal import warn
 
 

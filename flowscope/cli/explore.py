@@ -11,8 +11,8 @@ import click
 from flow_base.errors import UsageError
 from flow_base.jsonc import dump_json
 from flow_base.overwriting import check_overwrite
+from flow_base.strings import counted
 from flow_base.suggest import listing
-from flow_base.text import counted
 from flowscope.cli.options import PATH, spec_from
 from flowscope.cli.terminal import printable, say, say_on_stderr
 

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from flow_base.overwriting import check_overwrite
-from flow_base.text import counted
+from flow_base.strings import counted
 from flowscope.cli.cloud_options import cloud_options, fetch_chosen
 from flowscope.cli.options import PATH
 from flowscope.cli.terminal import say, warn

@@ -11,8 +11,8 @@ import click
 from dsl.loading import load_flows, unreadable_beside
 from dsl.model import Flow
 from flow_base.errors import FlowscopeError
+from flow_base.strings import counted
 from flow_base.suggest import did_you_mean, listing
-from flow_base.text import counted
 from flowscope.cli.foreign import ignoring_foreign_options
 from flowscope.cli.options import PATH
 from flowscope.cli.terminal import printable, say, styled, warn

@@ -12,7 +12,7 @@ from flow_base.errors import UsageError
 from flow_base.files import write_atomically
 from flow_base.overwriting import MOCKS, PAYLOAD
 from flow_base.run_spec import FlowSpec
-from flow_base.text import counted
+from flow_base.strings import counted
 from flow_engine.runner import Program
 from flowscope.cli.converting import print_warnings, refuse_to_overwrite
 from flowscope.cli.options import PATH

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from flow_base.errors import UsageError
-from flow_base.text import counted
+from flow_base.strings import counted
 from flowscope.cli.cloud_options import cloud_options, config_of
 from flowscope.cli.foreign import ignoring_foreign_options
 from flowscope.cli.options import PATH, comma_separated

@@ -13,7 +13,7 @@ from dsl.action_types import COMPOSE, FOREACH, IF, SCOPE, WORKFLOW
 from dsl.diagnostics import excerpt
 from dsl.model import Action
 from flow_base.jsonc import dump_json
-from flow_base.text import cut
+from flow_base.strings import cut
 from flow_engine.interpreter.run import Run
 from flow_engine.journal.records import ABSENT, SKIPPED, SUCCEEDED, AnsweredBy, Frame, Journal, Record
 from flow_engine.results.redactor import Redactor, shown_child, shown_outputs, shown_part

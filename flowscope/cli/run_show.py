@@ -11,7 +11,7 @@ import click
 
 from dsl.model import member
 from flow_base.jsonc import dump_json
-from flow_base.text import cut
+from flow_base.strings import cut
 from flowscope.cli.cloud_options import cloud_options, fetch_chosen
 from flowscope.cli.foreign import ignoring_foreign_options
 from flowscope.cli.terminal import status_mark, styled, wants_json, warn

@@ -11,8 +11,8 @@ import click
 
 from flow_base.errors import UsageError
 from flow_base.jsonc import dump_json
+from flow_base.strings import cut
 from flow_base.suggest import choices
-from flow_base.text import cut
 from flowscope.cli.cloud_options import choose, cloud_options, open_cloud
 from flowscope.cli.foreign import ignoring_foreign_options
 from flowscope.cli.terminal import printable, wants_json, warn

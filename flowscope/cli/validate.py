@@ -20,7 +20,7 @@ from dsl.diagnostics import CompileError, Diagnostic, excerpt
 from flow_base.config import load_config
 from flow_base.errors import FlowscopeError
 from flow_base.patterns import expand
-from flow_base.text import counted
+from flow_base.strings import counted
 from flow_engine.testing import is_test_file
 from flowscope.cli.foreign import ignoring_foreign_options
 from flowscope.cli.options import PATH

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from dsl.model import member
+from flow_base.strings import common_prefix_length, counted, cut
 from flow_base.suggest import listing
-from flow_base.text import common_prefix_length, counted, cut
 from flowscope.cli.terminal import printable, styled
 from flowscope.comparing.report import Json
 

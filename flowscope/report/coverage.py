@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from dsl.model import Action, Block, Flow
-from flow_base.text import counted
+from flow_base.strings import counted
 from flow_engine.results.picture import VERSION
 from flow_engine.results.picture_graph import Graph
 from flow_engine.results.places import Json

@@ -13,7 +13,7 @@ from dsl.located import plain
 from flow_base import limits
 from flow_base.files import locked, write_atomically
 from flow_base.state import damaged, home, read_versioned, state_folder
-from flow_base.text import digest
+from flow_base.strings import digest
 from flowscope.syncing.live_flows import LiveFlow
 
 VERSION = 1

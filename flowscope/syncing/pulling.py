@@ -16,8 +16,9 @@ from dsl.model import Action, Flow, member
 from flow_base.errors import FlowscopeError
 from flow_base.files import is_device_name, write_atomically
 from flow_base.overwriting import CLIENTDATA, FLOW_SOURCE, Existing, FileKind, check_overwrite
+from flow_base.strings import counted, digest
 from flow_base.suggest import listing
-from flow_base.text import counted, digest, read_bytes
+from flow_base.text import read_bytes
 from flow_engine.live.cloud.dataverse import as_guid
 from flowscope.syncing.ledger import Ledger
 from flowscope.syncing.live_flows import LiveFlow, Place

@@ -21,7 +21,7 @@ from flow_base.errors import FlowscopeError, UsageError
 from flow_base.files import write_atomically
 from flow_base.jsonc import dump_json
 from flow_base.run_spec import RunSpec
-from flow_base.text import counted
+from flow_base.strings import counted
 from flow_engine.functions.timestamps import format_instant
 from flow_engine.interpreter.run import Run
 from flow_engine.journal.records import ABSENT, FAILED, SUCCEEDED, AnsweredBy, Record

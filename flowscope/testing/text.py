@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from dsl.source import Span
-from flow_base.text import counted
+from flow_base.strings import counted
 from flow_engine.results.explain.wording import evidence
 from flow_engine.testing.cases import Case
 from flow_engine.testing.coverage import PLURALS, Coverage, Part

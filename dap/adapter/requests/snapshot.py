@@ -15,7 +15,7 @@ from dap.adapter.state import State
 from dap.adapter.threads import thread_name, threads_at
 from dap.protocol.framing import Message
 from dap.protocol.previews import first_that_fit
-from flow_base.text import cut
+from flow_base.strings import cut
 from flow_engine.journal.moment import Moment
 from flow_engine.journal.records import ABSENT, AnsweredBy, Journal, Record, Thread
 from flow_engine.results.explain.failures import describe_failure

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from flow_base.errors import UsageError
-from flow_base.text import cut
+from flow_base.strings import cut
 from flow_engine.live.signin.settings import is_loopback, origin_of
 
 POWER_AUTOMATE, CONSUMPTION, STANDARD = "power-automate", "consumption", "standard"

@@ -16,7 +16,8 @@ from flow_base import limits
 from flow_base.errors import FlowscopeError, LimitError
 from flow_base.hints import option
 from flow_base.jsonc import dump_json, parse_json
-from flow_base.text import cut, decode
+from flow_base.strings import cut
+from flow_base.text import decode
 from flow_engine.live.signin.settings import is_loopback, origin_of
 from flow_engine.live.transport import RawReply, new_client, send
 from flow_engine.port.following import check_empty_pages, next_link, retry_after

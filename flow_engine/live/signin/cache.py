@@ -22,7 +22,7 @@ from msal import SerializableTokenCache
 from flow_base.errors import FlowscopeError
 from flow_base.files import locked, write_atomically
 from flow_base.state import damaged, read_versioned, state_folder
-from flow_base.text import digest
+from flow_base.strings import digest
 from flow_engine.live.signin.keystore import PASSPHRASE, system_key
 
 VERSION = 1

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from flow_base.errors import FlowscopeError
-from flow_base.text import cut
+from flow_base.strings import cut
 from flow_engine.live.signin.settings import AZURE_CLI, BROWSER, DEVICE_CODE
 
 _REDIRECT = "give the app the redirect URI http://localhost, for mobile and desktop applications"

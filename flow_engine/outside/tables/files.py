@@ -18,8 +18,8 @@ from dsl.model import member
 from flow_base import limits
 from flow_base.errors import FlowscopeError, LimitError
 from flow_base.jsonc import parse_json
+from flow_base.strings import cut
 from flow_base.suggest import choices
-from flow_base.text import cut
 from flow_engine.journal.tables import Column, Kind, Table
 from flow_engine.outside.tables.cells import GUID, CellError, Spelling, looks_like_date, odd_one, read_texts
 from flow_engine.values import Value, to_text

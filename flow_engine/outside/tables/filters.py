@@ -12,7 +12,7 @@ from lark import Lark, Token, Tree, UnexpectedInput
 
 from dsl.grammars import load_parser
 from flow_base import limits
-from flow_base.text import cut
+from flow_base.strings import cut
 from flow_engine.journal.tables import Column, Row
 from flow_engine.outside.tables.calls import RefusedError, UnanswerableError, how_to_state
 from flow_engine.outside.tables.cells import BOOLEANS, PLAIN_NUMBER, guid, iso_date

@@ -9,8 +9,9 @@ from typing import get_args
 from flow_base import limits
 from flow_base.errors import FlowscopeError, LimitError, UsageError
 from flow_base.jsonc import read_json
+from flow_base.strings import digest
 from flow_base.suggest import choices
-from flow_base.text import digest, read_text
+from flow_base.text import read_text
 from flow_engine.journal.tables import Kind, Table
 from flow_engine.outside.tables.cells import Spelling
 from flow_engine.outside.tables.files import Stated, read_table

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from dsl.action_types import WORKFLOW, Result
 from dsl.model import member
-from flow_base.text import counted
+from flow_base.strings import counted
 from flow_engine.expressions.references import iteration, outputs_of, skip_reason
 from flow_engine.interpreter.actions.variable_actions import value_node
 from flow_engine.interpreter.pitfalls import mock_without_body

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from dsl.expression.nodes import member_node
 from dsl.model import member
-from flow_base.text import counted
+from flow_base.strings import counted
 from flow_engine.journal.moment import Moment
 from flow_engine.journal.records import Record
 from flow_engine.journal.tables import Answer, Change, Table

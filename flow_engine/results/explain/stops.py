@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dsl.action_types import WORKFLOW
 from flow_base.hints import option, run_again_with, without_offline
 from flow_base.jsonc import dump_json
-from flow_base.text import cut
+from flow_base.strings import cut
 from flow_engine.interpreter.actions.mocked import mock_skeleton
 from flow_engine.journal.errors import STOP_REASONS, StoppedError
 from flow_engine.journal.records import ABSENT

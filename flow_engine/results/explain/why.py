@@ -7,8 +7,8 @@ from collections.abc import Mapping
 
 from dsl.expression.nodes import Node
 from flow_base.errors import FlowscopeError
+from flow_base.strings import counted
 from flow_base.suggest import choices
-from flow_base.text import counted
 from flow_engine.expressions.evaluation import evaluate
 from flow_engine.expressions.references import skip_reason
 from flow_engine.interpreter.run import Run
