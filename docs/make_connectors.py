@@ -36,14 +36,14 @@ def section(connector: str, table: Connector) -> str:
 
 
 def row(entry: Operation, table: Connector) -> str:
-    others = (*entry.also, *entry.aliases)
+    others = (*entry.other_ids, *entry.aliases)
     cells = (
         f"**{entry.name}**" + (f" ({', '.join(others)})" if others else ""),
         entry.summary + caveat(entry),
         " ".join(parameter_text(parameter, entry, table) for parameter in entry.parameters),
         {True: "yes", False: "no", None: "by method"}[entry.writes],
         ", ".join(entry.scopes or table.scopes) if entry.live else "",
-        ", ".join(f"`{route}`" for route in entry.old),
+        ", ".join(f"`{route}`" for route in entry.routes),
     )
     return f"| {' | '.join(cells)} |\n"
 

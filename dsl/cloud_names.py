@@ -47,7 +47,7 @@ def _inputs(inputs: dict[str, Any], call: BoundCall) -> dict[str, Any]:
 def _operation_id(written: str, call: BoundCall) -> str | None:
     """None for a name such as `GetEventsCalendarView`, which may be an older operation with other parameters."""
     entry = call.operation
-    same_id = next((name for name in (entry.name, *entry.also) if name.lower() == written.lower()), None)
+    same_id = next((name for name in (entry.name, *entry.other_ids) if name.lower() == written.lower()), None)
     if same_id is None and written not in entry.aliases and newer_version(call.connector, written):
         return None
     return same_id or entry.name

@@ -105,7 +105,7 @@ def _operations_by_name(connector: str) -> dict[str, Operation]:
     """
     entries = operations_of(connector)
     named = [(entry.name, entry) for entry in entries if not entry.superseded]
-    named += [(alias, entry) for entry in entries for alias in (*entry.also, *entry.aliases)]
+    named += [(alias, entry) for entry in entries for alias in (*entry.other_ids, *entry.aliases)]
     named += [(re.sub(r"_?V\d$", "", name), entry) for name, entry in named]
     named += [(entry.name, entry) for entry in entries if entry.superseded]
     by_normalized_name = {_normalized(name): entry for name, entry in reversed(named)}
@@ -117,7 +117,7 @@ def _routes(connector: str) -> list[_Route]:
     """The routes with the most fixed text come first, so that `/users/me` is not taken for `/users/{id}`."""
     routes = []
     for entry in operations_of(connector):
-        for template in entry.old:
+        for template in entry.routes:
             pieces = re.split(r"\{([^}]+)\}", template)
             fixed_texts, parameters = pieces[::2], pieces[1::2]
             pattern = re.compile(_SEGMENT.join(map(re.escape, fixed_texts)), re.IGNORECASE)

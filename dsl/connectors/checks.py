@@ -46,7 +46,7 @@ def _check_call(action: Action, connector: str, table: Connector, call: BoundCal
     if entry.local:
         hint = "It runs on this machine only. For the cloud, use an HttpRequest operation or the Http action."
         yield warning("local-operation", f"the cloud's {message}", span, hint)
-    elif name in (entry.name, *entry.also):
+    elif name in (entry.name, *entry.other_ids):
         written = written_call(action, connector)
         if written and isinstance(action.setting("inputs", "parameters") or {}, dict):
             yield from _extra_parameters(action, call)

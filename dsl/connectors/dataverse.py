@@ -12,9 +12,9 @@ _KEY = "entityName recordId"
 
 def _in_any_environment(name: str, summary: str, parameters: str, rest: str, aliases: str, **more: Any) -> Operation:
     """The older style's path is the Web API's own, in the version that the connector calls."""
-    more.setdefault("old", rest.partition("?")[0].replace(" /", " /api/data/v9.1/"))
+    more.setdefault("routes", rest.partition("?")[0].replace(" /", " /api/data/v9.1/"))
     also = f"{name}WithOrganization"
-    return operation(name, summary, f"{parameters} organization?", rest, aliases=aliases, also=also, **more)
+    return operation(name, summary, f"{parameters} organization?", rest, aliases=aliases, other_ids=also, **more)
 
 
 TABLE = Connector(
@@ -45,7 +45,7 @@ TABLE = Connector(
             "UpsertRecord UpsertRow",
         ),
         _in_any_environment(
-            "UpdateOnlyRecord", "Update a row that exists.", f"{_KEY} item/*", f"PATCH {_ROW}", "UpdateRow", old=""
+            "UpdateOnlyRecord", "Update a row that exists.", f"{_KEY} item/*", f"PATCH {_ROW}", "UpdateRow", routes=""
         ),
         _in_any_environment("DeleteRecord", "Delete a row.", _KEY, f"DELETE {_ROW}", "DeleteRow"),
         _in_any_environment(
@@ -75,7 +75,7 @@ TABLE = Connector(
             "actionName item/*",
             "POST /{actionName}",
             "",
-            old="POST /api/data/v9.2/{actionName}",
+            routes="POST /api/data/v9.2/{actionName}",
         ),
         _in_any_environment(
             "GetEntityFileImageFieldContent",
@@ -91,7 +91,7 @@ TABLE = Connector(
             f"{_KEY} fileImageFieldName item? x-ms-file-name?",
             f"PATCH {_ROW}/{{fileImageFieldName}}",
             "UploadFileContent",
-            old=f"PUT /api/data/v9.1{_ROW}/{{fileImageFieldName}}",
+            routes=f"PUT /api/data/v9.1{_ROW}/{{fileImageFieldName}}",
         ),
         _in_any_environment(
             "GetRelevantRows",
@@ -99,7 +99,7 @@ TABLE = Connector(
             under("SearchRequest", "search searchtype? searchmode? entities? top? skip? filter? orderby? facets?"),
             "POST <environment>/api/search/v1.0/query",
             "RelevanceSearch",
-            old="POST /api/search/v1.0/query",
+            routes="POST /api/search/v1.0/query",
             writes=False,
             send="SearchRequest",
         ),
@@ -109,7 +109,7 @@ TABLE = Connector(
             "requests",
             "POST /$batch",
             "ExecuteBatch",
-            old="",
+            routes="",
             local=True,
         ),
     ],

@@ -28,7 +28,7 @@ TABLE = Connector(
             "Read a table's rows.",
             "table $filter? $orderby? $top? $skip? $select? dateTimeFormat?",
             f"GET {_TABLE}/rows",
-            old=f"GET {_ROWS}",
+            routes=f"GET {_ROWS}",
             aliases="ListRows",
         ),
         _in_workbook(
@@ -36,7 +36,7 @@ TABLE = Connector(
             "Read the first row with a key.",
             _KEY,
             f"GET {_TABLE}/rows",
-            old=f"GET {_ROWS}/{{id}}",
+            routes=f"GET {_ROWS}/{{id}}",
             aliases="GetRow",
         ),
         _in_workbook(
@@ -44,7 +44,7 @@ TABLE = Connector(
             "Update the first row with a key.",
             f"{_KEY} item/*",
             f"PATCH {_ROW}",
-            old=f"PATCH {_ROWS}/{{id}}",
+            routes=f"PATCH {_ROWS}/{{id}}",
             aliases="UpdateRow",
         ),
         _in_workbook(
@@ -52,7 +52,7 @@ TABLE = Connector(
             "Delete the first row with a key.",
             _KEY,
             f"DELETE {_ROW}",
-            old=f"DELETE {_ROWS}/{{id}}",
+            routes=f"DELETE {_ROWS}/{{id}}",
             aliases="DeleteRow",
             reply="none",
         ),
@@ -61,17 +61,17 @@ TABLE = Connector(
             "Add a row.",
             "table item/* dateTimeFormat?",
             f"POST {_TABLE}/rows",
-            old=f"POST /codeless/v1.2{_GRAPH}/tables/{{table}}/rows | POST {_ROWS}",
+            routes=f"POST /codeless/v1.2{_GRAPH}/tables/{{table}}/rows | POST {_ROWS}",
         ),
         _in_workbook(
-            "GetTables", "List tables.", "", "GET <workbook>/tables", old=f"GET /codeless/v1.0{_GRAPH}/tables"
+            "GetTables", "List tables.", "", "GET <workbook>/tables", routes=f"GET /codeless/v1.0{_GRAPH}/tables"
         ),
         _in_workbook(
             "GetAllWorksheets",
             "List worksheets.",
             "",
             "GET <workbook>/worksheets",
-            old=f"GET /codeless/v1.0{_GRAPH}/worksheets",
+            routes=f"GET /codeless/v1.0{_GRAPH}/worksheets",
             aliases="GetWorksheets",
         ),
         _in_workbook(
@@ -79,7 +79,7 @@ TABLE = Connector(
             "Add a worksheet.",
             "body/name?",
             "POST <workbook>/worksheets/add",
-            old=f"POST /codeless/v1.0{_GRAPH}/worksheets",
+            routes=f"POST /codeless/v1.0{_GRAPH}/worksheets",
             send="body",
         ),
         _in_workbook(
@@ -87,14 +87,14 @@ TABLE = Connector(
             "Make a range a table.",
             under("table", "Range TableName? ColumnsNames?"),
             "POST <workbook>/tables/add",
-            old=f"POST {_FILE}/tables",
+            routes=f"POST {_FILE}/tables",
         ),
         _in_workbook(
             "CreateIdColumn",
             "Add a column of unique keys.",
             "table idColumn?",
             f"POST {_TABLE}/columns",
-            old=f"POST {_FILE}/tables/{{table}}/createIdColumn",
+            routes=f"POST {_FILE}/tables/{{table}}/createIdColumn",
             aliases="AddKeyColumn",
         ),
         _in_workbook("RunScriptProd", "Run an Office Script.", "scriptId ScriptParameters/*", aliases="RunScript"),

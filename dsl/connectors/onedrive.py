@@ -7,10 +7,10 @@ from typing import Any
 from dsl.connectors.operation import Connector, Operation, of_type, operation
 
 
-def _on_drive(name: str, summary: str, parameters: str, rest: str, old: str, **more: Any) -> Operation:
+def _on_drive(name: str, summary: str, parameters: str, rest: str, routes: str, **more: Any) -> Operation:
     if rest.startswith("GET "):
         more["scopes"] = "Files.Read"
-    return operation(name, summary, parameters, rest, old=old.replace(" /", " /datasets/default/"), **more)
+    return operation(name, summary, parameters, rest, routes=routes.replace(" /", " /datasets/default/"), **more)
 
 
 _TARGET = "destination overwrite?"

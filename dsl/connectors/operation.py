@@ -1,8 +1,8 @@
 """One entry of the catalogue. Running, sign-in, the editor and the docs all read it, so they cannot disagree.
 
 `parameters`  The cloud's names. Slashes nest, `?` marks an optional one, and `item/*` takes any member.
-`aliases`     Names that only FlowForger and flowscope know. `also` has the cloud's other ids for the same call.
-`old`         The connector's own method and path in the older call style; ` | ` separates several.
+`aliases`     Names that only FlowForger and flowscope know. `other_ids` has the cloud's other ids for the same call.
+`routes`      The connector's own method and path in the older call style; ` | ` separates several.
 `rest`        The service's method and path. `{name}` is a parameter, escaped; `<name>` is a place that the
               connector works out, such as a list. In the query, a bare name passes that parameter on if it is given.
 `send`        The request's body: a parameter's name, `bytes:` and a name for an upload, or JSON in which `"{name}"`
@@ -35,14 +35,14 @@ class Operation:
     summary: str
     parameters: tuple[Parameter, ...]
     rest: str
-    old: tuple[str, ...]
+    routes: tuple[str, ...]
     aliases: tuple[str, ...]
     scopes: tuple[str, ...]
     writes: bool | None  # None when the call's own method decides
     send: Any
     reply: str
     status: int | None  # the connector's, where it is not the service's
-    also: tuple[str, ...]
+    other_ids: tuple[str, ...]
     local: bool  # whether the cloud lacks it, so that a flow which calls it cannot be saved
     superseded: bool  # whether it is a first version, such as SendEmail, whose id without a suffix could mean V2
     types: Mapping[str, ParameterType]  # in addition to `Connector.types`
@@ -60,14 +60,14 @@ def operation(
     parameters: str = "",
     rest: str = "",
     *,
-    old: str = "",
+    routes: str = "",
     aliases: str = "",
     scopes: str = "",
     writes: bool | None = None,
     send: Any = None,
     reply: str = "json",
     status: int | None = None,
-    also: str = "",
+    other_ids: str = "",
     local: bool = False,
     superseded: bool = False,
     types: Mapping[str, ParameterType] | None = None,
@@ -82,14 +82,14 @@ def operation(
         summary=summary,
         parameters=tuple(map(_parameter, parameters.split())),
         rest=rest,
-        old=tuple(old.split(" | ")) if old else (),
+        routes=tuple(routes.split(" | ")) if routes else (),
         aliases=tuple(aliases.split()),
         scopes=tuple(scopes.split()),
         writes=writes,
         send=send,
         reply=reply,
         status=status,
-        also=tuple(also.split()),
+        other_ids=tuple(other_ids.split()),
         local=local,
         superseded=superseded,
         types=types or {},
@@ -112,7 +112,7 @@ class Connector(NamedTuple):
     synonyms: Mapping[str, str] = {}  # the cloud's name of a parameter -> other names that `.ff.ts` files give it
     sibling: str = ""  # an API over the same service, whose operations flows also call under this one's name
     types: Mapping[str, ParameterType] = {}  # by the last part of a parameter's name; any other takes any value
-    encoded_twice: tuple[str, ...] = ("dataset", "table")  # what the designer encodes twice in an `old` path
+    encoded_twice: tuple[str, ...] = ("dataset", "table")  # what the designer encodes twice in a route
     lists_all_parameters: bool = False  # whether the entries were compared with Microsoft's generated client
     other_operations: tuple[str, ...] | None = None  # all the cloud's other actions, less their versions, if known
 
@@ -130,9 +130,11 @@ def under(prefix: str, names: str) -> str:
     return " ".join(f"{prefix}/{name}" for name in names.split())
 
 
-def graph_request(old: str, also: str = "") -> Operation:
+def graph_request(routes: str, other_ids: str = "") -> Operation:
     """Several connectors pass a request on to Microsoft Graph as it is written."""
     headers = " ".join(f"CustomHeader{number}?" for number in range(1, 6))
     parameters = f"Uri Method? Body? ContentType? {headers}"
     summary = "Send any request to Microsoft Graph."
-    return operation("HttpRequest", summary, parameters, "ANY {Uri}", old=old, also=also, scopes="User.Read")
+    return operation(
+        "HttpRequest", summary, parameters, "ANY {Uri}", routes=routes, other_ids=other_ids, scopes="User.Read"
+    )

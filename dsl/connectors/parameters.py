@@ -25,7 +25,7 @@ _DATE = re.compile(r"[0-9][^0-9.]+[0-9]|[0-9]\.[0-9]+\.[0-9]")  # anything but o
 class Fault(NamedTuple):
     """An argument that the cloud refuses. `wanted` completes the sentence "The parameter needs …"."""
 
-    problem: Literal["blank", "type", "nobody"]  # `nobody` is a mail with no recipient
+    problem: Literal["blank", "type", "no recipient"]
     parameter: str
     value: Any
     wanted: str
@@ -44,12 +44,12 @@ def faults(call: BoundCall) -> Iterator[Fault]:
             yield Fault("type", name, value, _TYPE_DESCRIPTIONS[kind])
     recipients = [name for name in entry.needs_one_of if name in given]
     if recipients and not any(str(given[name] or "").strip("; \t\r\n") for name in recipients):
-        yield Fault("nobody", recipients[0], given[recipients[0]], "an address")
+        yield Fault("no recipient", recipients[0], given[recipients[0]], "an address")
 
 
 def needing_values(entry: Operation) -> list[str]:
     """The required ones, and those in the connector's own path: we have defaults for some, but the cloud has none."""
-    paths = " ".join(entry.old)
+    paths = " ".join(entry.routes)
     return [name for name, required in entry.parameters if required or f"{{{name}}}" in paths]
 
 

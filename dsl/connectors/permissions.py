@@ -8,14 +8,14 @@ from dsl.connectors.binding import BoundCall
 from dsl.model import member
 
 # A scope that reads -> the scope that earlier versions asked for in its place, which users may have consented to.
-AS_RELEASED = {
+FORMER_SCOPES = {
     "AllSites.Read": "AllSites.Write",
     "Files.Read": "Files.ReadWrite",
     "TeamworkTag.Read": "TeamworkTag.ReadWrite",
     "User.ReadBasic.All": "User.Read.All",
 }
 # A scope -> the next one that includes it.
-WIDER = {**AS_RELEASED, "AllSites.Write": "AllSites.FullControl"}
+WIDER = {**FORMER_SCOPES, "AllSites.Write": "AllSites.FullControl"}
 
 _SHARED_WITH_ME = ("Mail.Read", "Mail.ReadWrite", "Mail.Send")
 _CHANGES_PERMISSIONS = re.compile(r"/(break|reset)roleinheritance|/(add|remove)roleassignment", re.IGNORECASE)

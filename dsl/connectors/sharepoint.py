@@ -12,13 +12,13 @@ _ATTACHMENTS = _LIST + "/items/{itemId}/attachments"
 _QUERY = "table $filter? $orderby? $top? folderPath? viewScopeOption? view?"
 
 
-def _on_site(name: str, summary: str, parameters: str, rest: str, old: str, **more: Any) -> Operation:
-    old = old.replace(" /", " /datasets/{dataset}/")
+def _on_site(name: str, summary: str, parameters: str, rest: str, routes: str, **more: Any) -> Operation:
+    routes = routes.replace(" /", " /datasets/{dataset}/")
     if rest.startswith("GET "):
         more["scopes"] = "AllSites.Read"
     # An item's id is a number, and a file's is its path.
     types = of_type("integer", "id") if parameters.startswith("table ") else {}
-    return operation(name, summary, f"dataset {parameters}", rest, old=old, types=types, **more)
+    return operation(name, summary, f"dataset {parameters}", rest, routes=routes, types=types, **more)
 
 
 def _transfer(verb: str, kind: str, aliases: str) -> Operation:

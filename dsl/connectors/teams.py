@@ -14,10 +14,12 @@ def _in_both_versions(method: str, path: str) -> str:
     return f"{method} /beta{path} | {method} /v1.0{path}"
 
 
-def _message(name: str, summary: str, more: str, rest: str, old: str, scopes: str = "ChannelMessage.Send") -> Operation:
+def _message(
+    name: str, summary: str, more: str, rest: str, routes: str, scopes: str = "ChannelMessage.Send"
+) -> Operation:
     parameters = f"poster? location? body/recipient? body/messageBody {more}"
     return operation(
-        name, summary, parameters, rest, old=f"POST {old}/{_WHERE}", scopes=f"{scopes} Chat.ReadWrite User.Read"
+        name, summary, parameters, rest, routes=f"POST {routes}/{_WHERE}", scopes=f"{scopes} Chat.ReadWrite User.Read"
     )
 
 
@@ -63,7 +65,7 @@ _MESSAGES = [
         "Read one message.",
         "messageId threadType? body/recipient?",
         "GET <conversation>/messages/{messageId}",
-        old="POST /beta/teams/messages/{messageId}/messageType/{threadType}",
+        routes="POST /beta/teams/messages/{messageId}/messageType/{threadType}",
         scopes="ChannelMessage.Read.All Chat.Read",
         reply="details",
     ),
@@ -72,7 +74,7 @@ _MESSAGES = [
         "Read a channel's messages.",
         "groupId channelId $top?",
         f"GET {_CHANNEL}/messages?$top",
-        old=f"GET /beta{_CHANNEL}/messages",
+        routes=f"GET /beta{_CHANNEL}/messages",
         scopes="ChannelMessage.Read.All",
     ),
     operation(
@@ -80,7 +82,7 @@ _MESSAGES = [
         "Read the replies to a channel's message.",
         "groupId channelId messageId $top?",
         f"GET {_CHANNEL}/messages/{{messageId}}/replies?$top",
-        old=f"GET /v1.0{_CHANNEL}/messages/{{messageId}}/replies",
+        routes=f"GET /v1.0{_CHANNEL}/messages/{{messageId}}/replies",
         scopes="ChannelMessage.Read.All",
     ),
     operation(
@@ -88,7 +90,7 @@ _MESSAGES = [
         "Read a chat's messages.",
         "chatId $filter? $orderby? $top?",
         "GET /chats/{chatId}/messages?$filter&$orderby&$top",
-        old="GET /beta/chats/{chatId}/messages",
+        routes="GET /beta/chats/{chatId}/messages",
         scopes="Chat.Read",
     ),
     operation(
@@ -96,7 +98,7 @@ _MESSAGES = [
         "Get a token that mentions a user in a message.",
         "userId",
         "GET /users/{userId}",
-        old="GET /v1.0/users/{userId}",
+        routes="GET /v1.0/users/{userId}",
         scopes="User.ReadBasic.All",
         reply="user mention",
     ),
@@ -105,7 +107,7 @@ _MESSAGES = [
         "Get a token that mentions a tag in a message.",
         "groupId tagId",
         f"GET {_TAG}",
-        old=f"GET /beta{_TAG}",
+        routes=f"GET /beta{_TAG}",
         scopes=_READ_TAGS,
         reply="tag mention",
     ),
@@ -114,7 +116,7 @@ _MESSAGES = [
         "Notify a user in the activity feed.",
         "poster? notificationType? " + under("body", "recipient userId? messageBody?"),
         "POST <conversation>/sendActivityNotification",
-        old="POST /flowbot/feednotification/poster/{poster}/notificationType/{notificationType}",
+        routes="POST /flowbot/feednotification/poster/{poster}/notificationType/{notificationType}",
         scopes="TeamsActivity.Send",
     ),
 ]
@@ -124,19 +126,19 @@ _BOT_ONLY = [
         "PostCardAndWaitForResponse",
         "Post a card and wait for an answer.",
         "poster location body/*",
-        old=f"POST /v1.0/teams/conversation/gatherinput/{_WHERE}/$subscriptions",
+        routes=f"POST /v1.0/teams/conversation/gatherinput/{_WHERE}/$subscriptions",
     ),
     operation(
         "SubscribeUserFlowContinuation",
         "Post a card to a user and wait for an answer.",
         "UserFlowContinuationSubscriptionRequest/*",
-        old="POST /flowbot/actions/flowcontinuation/recipienttypes/user/$subscriptions",
+        routes="POST /flowbot/actions/flowcontinuation/recipienttypes/user/$subscriptions",
     ),
     operation(
         "SubscribeUserMessageWithOptions",
         "Post options to a user and wait for a choice.",
         "UserMessageWithOptionsSubscriptionRequest/*",
-        old="POST /flowbot/actions/messagewithoptions/recipienttypes/user/$subscriptions",
+        routes="POST /flowbot/actions/messagewithoptions/recipienttypes/user/$subscriptions",
     ),
     operation("PostUserNotification", "Post a message as the Flow bot.", "PostNotificationRequest/*"),
     operation("PostUserAdaptiveCard", "Post a card as the Flow bot.", "PostAdaptiveCardRequest/*"),
@@ -148,7 +150,7 @@ _PLACES = [
         "Start a chat.",
         "item/members item/topic?",
         "POST /chats",
-        old="POST /beta/chats",
+        routes="POST /beta/chats",
         scopes="Chat.Create User.Read",
     ),
     operation(
@@ -156,7 +158,7 @@ _PLACES = [
         "List recent chats.",
         "chatType? topic?",
         "GET /me/chats",
-        old="GET /flowbot/actions/listchats/chattypes/{chatType}/topic/{topic}/expandmembers/false",
+        routes="GET /flowbot/actions/listchats/chattypes/{chatType}/topic/{topic}/expandmembers/false",
         scopes="Chat.Read",
         reply="chats",
     ),
@@ -165,7 +167,7 @@ _PLACES = [
         "List the signed-in user's teams.",
         "",
         "GET /me/joinedTeams",
-        old="GET /beta/me/joinedTeams",
+        routes="GET /beta/me/joinedTeams",
         scopes="Team.ReadBasic.All",
     ),
     operation(
@@ -173,7 +175,7 @@ _PLACES = [
         "List those teams, and the hosts of shared channels.",
         "",
         "GET /me/teamwork/associatedTeams",
-        old="GET /v1.0/me/teamwork/associatedTeams",
+        routes="GET /v1.0/me/teamwork/associatedTeams",
         scopes="Team.ReadBasic.All",
     ),
     operation(
@@ -181,7 +183,7 @@ _PLACES = [
         "Read a team.",
         "teamId",
         "GET /teams/{teamId}",
-        old="GET /beta/teams/{teamId}",
+        routes="GET /beta/teams/{teamId}",
         scopes="Team.ReadBasic.All",
     ),
     operation(
@@ -189,7 +191,7 @@ _PLACES = [
         "Create a team.",
         under("body", "displayName description? visibility?"),
         "POST /teams",
-        old="POST /beta/teams",
+        routes="POST /beta/teams",
         scopes="Team.Create",
     ),
     operation(
@@ -197,7 +199,7 @@ _PLACES = [
         "List a team's channels.",
         "groupId $filter?",
         f"GET {_TEAM}/channels?$filter",
-        old="GET /beta/groups/{groupId}/channels",
+        routes="GET /beta/groups/{groupId}/channels",
         scopes="Channel.ReadBasic.All",
     ),
     operation(
@@ -205,7 +207,7 @@ _PLACES = [
         "List a team's channels, with those shared with it.",
         "groupId $filter?",
         f"GET {_TEAM}/allChannels?$filter",
-        old=f"GET /beta{_TEAM}/allChannels",
+        routes=f"GET /beta{_TEAM}/allChannels",
         scopes="Channel.ReadBasic.All",
     ),
     operation(
@@ -213,7 +215,7 @@ _PLACES = [
         "Read a channel.",
         "groupId channelId",
         f"GET {_CHANNEL}",
-        old=f"GET /beta{_CHANNEL}",
+        routes=f"GET /beta{_CHANNEL}",
         scopes="Channel.ReadBasic.All",
     ),
     operation(
@@ -221,7 +223,7 @@ _PLACES = [
         "Create a channel.",
         "groupId " + under("body", "displayName description? membershipType?"),
         f"POST {_TEAM}/channels",
-        old="POST /beta/groups/{groupId}/channels",
+        routes="POST /beta/groups/{groupId}/channels",
         scopes="Channel.Create",
         send="body",
     ),
@@ -235,7 +237,7 @@ _PLACES = [
             "location? importance? isAllDay? isReminderOn? reminderMinutesBeforeStart? showAs? responseRequested?",
         ),
         "POST <calendar>/events",
-        old="POST /v1.0/me/calendars/{calendarid}/events",
+        routes="POST /v1.0/me/calendars/{calendarid}/events",
         scopes="Calendars.ReadWrite OnlineMeetings.ReadWrite",
     ),
 ]
@@ -246,7 +248,7 @@ _PEOPLE = [
         "Add a member to a team.",
         f"teamId {_MEMBER}",
         "POST /teams/{teamId}/members",
-        old=_in_both_versions("POST", "/teams/{teamId}/members"),
+        routes=_in_both_versions("POST", "/teams/{teamId}/members"),
         scopes="TeamMember.ReadWrite.All",
     ),
     operation(
@@ -254,7 +256,7 @@ _PEOPLE = [
         "Add a member to a channel.",
         f"groupId channelId {_MEMBER}",
         f"POST {_CHANNEL}/members",
-        old=f"POST /v1.0{_CHANNEL}/members",
+        routes=f"POST /v1.0{_CHANNEL}/members",
         scopes="ChannelMember.ReadWrite.All",
     ),
     operation(
@@ -262,7 +264,7 @@ _PEOPLE = [
         "Remove a member from a channel.",
         "groupId channelId membershipId",
         f"DELETE {_CHANNEL}/members/{{membershipId}}",
-        old=f"DELETE /v1.0{_CHANNEL}/members/{{membershipId}}",
+        routes=f"DELETE /v1.0{_CHANNEL}/members/{{membershipId}}",
         scopes="ChannelMember.ReadWrite.All",
         reply="none",
     ),
@@ -271,7 +273,7 @@ _PEOPLE = [
         "List the members of a chat or channel.",
         "threadType? body/recipient? $filter?",
         "GET <conversation>/members?$filter",
-        old="POST /v1.0/teams/listmembers/threadType/{threadType}",
+        routes="POST /v1.0/teams/listmembers/threadType/{threadType}",
         scopes="ChatMember.Read ChannelMember.Read.All",
     ),
     operation(
@@ -279,7 +281,7 @@ _PEOPLE = [
         "List a team's tags.",
         "groupId",
         f"GET {_TEAM}/tags",
-        old=_in_both_versions("GET", f"{_TEAM}/tags"),
+        routes=_in_both_versions("GET", f"{_TEAM}/tags"),
         scopes=_READ_TAGS,
     ),
     operation(
@@ -287,7 +289,7 @@ _PEOPLE = [
         "Create a tag.",
         "groupId body/displayName body/members",
         f"POST {_TEAM}/tags",
-        old=_in_both_versions("POST", f"{_TEAM}/tags"),
+        routes=_in_both_versions("POST", f"{_TEAM}/tags"),
         scopes=_WRITE_TAGS,
     ),
     operation(
@@ -295,7 +297,7 @@ _PEOPLE = [
         "Delete a tag.",
         "groupId tagId",
         f"DELETE {_TAG}",
-        old=_in_both_versions("DELETE", _TAG),
+        routes=_in_both_versions("DELETE", _TAG),
         scopes=_WRITE_TAGS,
         reply="none",
     ),
@@ -304,7 +306,7 @@ _PEOPLE = [
         "List a tag's members.",
         "groupId tagId",
         f"GET {_TAG}/members",
-        old=_in_both_versions("GET", f"{_TAG}/members"),
+        routes=_in_both_versions("GET", f"{_TAG}/members"),
         scopes=_READ_TAGS,
     ),
     operation(
@@ -312,7 +314,7 @@ _PEOPLE = [
         "Give a user a tag.",
         "groupId tagId body/userId",
         f"POST {_TAG}/members",
-        old=_in_both_versions("POST", f"{_TAG}/members"),
+        routes=_in_both_versions("POST", f"{_TAG}/members"),
         scopes=_WRITE_TAGS,
         send="body",
     ),
@@ -321,7 +323,7 @@ _PEOPLE = [
         "Take a tag from a user.",
         "groupId tagId tagMemberId",
         f"DELETE {_TAG}/members/{{tagMemberId}}",
-        old=_in_both_versions("DELETE", f"{_TAG}/members/{{tagMemberId}}"),
+        routes=_in_both_versions("DELETE", f"{_TAG}/members/{{tagMemberId}}"),
         scopes=_WRITE_TAGS,
         reply="none",
     ),

@@ -11,7 +11,7 @@ TABLE = Connector(
             "Fill a template's content controls, named by their ids.",
             "source? drive? file dynamicFileSchema/*",
             "GET <file>/content",
-            old="POST /api/templates/getFile",
+            routes="POST /api/templates/getFile",
             aliases="PopulateAWordTemplate PopulateWordTemplate",
         ),
         operation(
@@ -19,7 +19,7 @@ TABLE = Connector(
             "Convert a document to PDF.",
             "source? drive? file",
             "GET <file>/content?format=pdf",
-            old="GET /api/templates/convertFile",
+            routes="GET /api/templates/convertFile",
             aliases="ConvertWordDocumentToPdf ConvertToPdf",
             reply="binary",
         ),

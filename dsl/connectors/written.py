@@ -11,7 +11,7 @@ from dsl.model import Action, member
 _ENCODERS = ("encodeuricomponent", "uricomponent")
 
 
-class Written(NamedTuple):
+class ParameterSource(NamedTuple):
     """The expression that gives a parameter."""
 
     node: Node
@@ -24,14 +24,14 @@ class WrittenCall(NamedTuple):
     call: BoundCall  # whose arguments are nodes, or the text of a path's segment
     in_path: dict[str, Node]  # the expressions in its path, by the placeholder that stands for each
 
-    def source_of(self, parameter: str) -> Written | None:
+    def source_of(self, parameter: str) -> ParameterSource | None:
         found: Any = self.call.arguments
         steps = parameter.split("/")
         while steps and isinstance(found, dict):
             found = member(found, steps.pop(0))
         if isinstance(found, str):
             found = self.in_path.get(found) or Literal(found)
-        return Written(found, tuple(steps)) if isinstance(found, Node) else None
+        return ParameterSource(found, tuple(steps)) if isinstance(found, Node) else None
 
 
 def written_call(action: Action, connector: str) -> WrittenCall | None:

@@ -19,13 +19,13 @@ ABSENT: Any = object()
 
 
 class Invocation(NamedTuple):
-    """`method` follows `ctx`. The arguments follow the action's name, and are JSON unless they are `Written`."""
+    """`method` follows `ctx`. The arguments follow the action's name, and are JSON unless they are `CodeArgument`."""
 
     method: str
     arguments: list[Any]
 
 
-class Written(NamedTuple):
+class CodeArgument(NamedTuple):
     """An argument that is already code."""
 
     code: Code
@@ -51,7 +51,9 @@ class CallWriter:
         inputs = action.definition.get("inputs", ABSENT)
         if action.type is action_types.COMPOSE:
             is_object = careful and isinstance(inputs, dict)
-            invocation: Invocation | None = Invocation(".compose", [Written(verbatim(inputs)) if is_object else inputs])
+            invocation: Invocation | None = Invocation(
+                ".compose", [CodeArgument(verbatim(inputs)) if is_object else inputs]
+            )
         elif not isinstance(inputs, dict):
             return None
         elif action.type.connector in ("operation", "path"):
@@ -101,7 +103,7 @@ class CallWriter:
             return None
         connector, operation, parameters, *rest = found
         if action.type.connector == "operation" and isinstance(parameters, dict):
-            parameters = Written(verbatim(parameters)) if careful else _nested(_kept_whole(parameters))
+            parameters = CodeArgument(verbatim(parameters)) if careful else _nested(_kept_whole(parameters))
         if action.type.connector == "operation" and action.type.webhook:
             return Invocation(".connectorWebhook", [connector, operation, parameters, *rest])
         return Invocation(f".connectors{member_access(connector)}{member_access(operation)}", [parameters, *rest])
@@ -148,7 +150,7 @@ _POSITIONAL = {
 def _argument_code(argument: Any, value: Callable[[Any], Code]) -> Code:
     if argument is ABSENT:
         return "undefined"
-    return argument.code if isinstance(argument, Written) else value(argument)
+    return argument.code if isinstance(argument, CodeArgument) else value(argument)
 
 
 def _reference_in(host: dict[str, Any]) -> str | None:

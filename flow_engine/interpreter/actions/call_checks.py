@@ -95,7 +95,7 @@ def check_connector_call(moment: Moment, request: Request, *, is_mocked: bool) -
         if is_mocked and _excuse(moment, fault.value, error):
             continue
         if isinstance(error, StatusError):
-            said = "To Field cannot be null or empty" if fault.problem == "nobody" else error.message
+            said = "To Field cannot be null or empty" if fault.problem == "no recipient" else error.message
             moment.record.outputs = Reply(
                 400, body={"status": 400, "message": said, "error": {"message": said}}
             ).outputs()
@@ -128,11 +128,11 @@ def _filters_in(inputs: Value) -> Iterator[tuple[tuple[str, ...], str]]:
 
 
 def _error_for(moment: Moment, request: Request, fault: Fault) -> ActionError:
-    from dsl.connectors.written import Written, written_call
+    from dsl.connectors.written import ParameterSource, written_call
 
     action = moment.record.action
     written = written_call(action, request.connector)
-    node, path = (written and written.source_of(fault.parameter)) or Written(action.tree("inputs"))
+    node, path = (written and written.source_of(fault.parameter)) or ParameterSource(action.tree("inputs"))
     problem = f"must be {fault.wanted}" if fault.problem == "type" else "may not be null or empty"
     message = f"The '{fault.parameter}' of {action.name} {problem}, but it is {describe(fault.value)}."
     if request.operation and fault.problem in _CODES:

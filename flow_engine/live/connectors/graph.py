@@ -34,7 +34,7 @@ def pass_on(call: OperationCall) -> Reply:
 def wrapped_error(call: OperationCall, answer: Answer) -> Reply:
     """The operations that the cloud passes straight to Graph keep Graph's error. The others restate it."""
     body = answer.body()
-    if all("/codeless/" in route for route in call.operation.old[:1]):
+    if all("/codeless/" in route for route in call.operation.routes[:1]):
         return Reply(answer.status, body=body)
     message = to_text(member(body, "error", "message") or body)
     error = {"message": message}

@@ -9,7 +9,7 @@ from functools import cached_property
 from threading import Lock
 from typing import TYPE_CHECKING
 
-from dsl.connectors.permissions import AS_RELEASED
+from dsl.connectors.permissions import FORMER_SCOPES
 from dsl.model import Action, Flow
 from flow_base.config import Config
 from flow_base.errors import FlowscopeError
@@ -133,7 +133,7 @@ class Tokens:
                 f"Set auth.clientId and auth.tenantId from your app registration, then run {self._sign_in_once}",
             )
         refusal: RefusedError | None = None
-        earlier = _as_released(scopes)
+        earlier = _former_scopes(scopes)
         for wanted in [scopes] if earlier == scopes else [scopes, earlier]:
             try:
                 if token := self._account.silent_token(wanted):
@@ -184,10 +184,10 @@ class Tokens:
         return FlowscopeError(problem, hint)
 
 
-def _as_released(scopes: list[str]) -> list[str]:
+def _former_scopes(scopes: list[str]) -> list[str]:
     """A user may have consented only to the wider scopes that earlier versions asked for."""
     parts = (scope.rpartition("/") for scope in scopes)
-    return list(dict.fromkeys(f"{resource}/{AS_RELEASED.get(name, name)}" for resource, _, name in parts))
+    return list(dict.fromkeys(f"{resource}/{FORMER_SCOPES.get(name, name)}" for resource, _, name in parts))
 
 
 def _tenant(origin: str | None) -> str:

@@ -91,9 +91,9 @@ def test_what_writes(connector, operation, inputs, expected):
 
 def test_every_name_alias_and_older_path_reaches_its_own_entry():
     for connector, entry in ENTRIES:
-        for name in (entry.name, *entry.also, *entry.aliases):
+        for name in (entry.name, *entry.other_ids, *entry.aliases):
             assert bind(connector, name, {}).operation is entry, name
-        for route in entry.old:
+        for route in entry.routes:
             method, path = re.sub(r"\{[^}]+\}", "x", route).split(" ", 1)
             assert bind(connector, "", {"method": method, "path": path}).operation is entry, route
 

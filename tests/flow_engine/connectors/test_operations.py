@@ -55,12 +55,12 @@ def bound(case):
 
 def has_older_style(case):
     call = bound(case)
-    return call and call.operation.old and case["do"] == call.operation.name and case.get("note") != "other names"
+    return call and call.operation.routes and case["do"] == call.operation.name and case.get("note") != "other names"
 
 
 def in_older_style(case):
     """The same call as the designer would write it with a method and a path."""
-    method, path = bound(case).operation.old[0].split(" ", 1)
+    method, path = bound(case).operation.routes[0].split(" ", 1)
     given = {**case.get("inputs", {}), **case.get("with", {})}
     nested = bound(case).arguments
     twice = ENCODED_TWICE.get(f"{case['connector']} {case['do']}") or ENCODED_TWICE.get(case["connector"], ())
