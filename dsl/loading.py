@@ -17,7 +17,8 @@ from flow_base.text import decode, read_bytes
 
 _ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
 _WHAT_OPENS = (
-    "Give a .ff.ts file, a solution or package zip, a flow's JSON (it has triggers and actions), or an ARM template."
+    "Give a .ff.ts file, a solution or package zip, a flow's JSON (it has triggers and actions), an ARM template, "
+    "or a saved run."
 )
 
 

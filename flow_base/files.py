@@ -129,4 +129,6 @@ def is_device_name(name: str) -> bool:
 
 
 def unwritable(path: Path, error: OSError) -> FlowscopeError:
+    if in_the_way := next((parent for parent in path.parents if os.path.isfile(parent)), None):  # noqa: PTH113
+        return FlowscopeError(f"{path}: cannot be written: {in_the_way} is a file, not a folder", "Give another path.")
     return FlowscopeError(f"{path}: cannot be written: {error.strerror}", "Check the folder's rights and free space.")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import os
 import sys
 from importlib import import_module
@@ -13,6 +12,8 @@ from flow_base import __version__
 from flow_base.errors import FlowscopeError
 from flow_base.hints import speak_to
 from flow_base.suggest import choices
+from flowscope.cli.streams import prepare_streams
+from flowscope.cli.terminal import to_stderr
 
 # By job, each command with its module.
 JOBS = {
@@ -60,8 +61,13 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
+        except click.NoSuchOption as error:  # click would suggest options that we only put up with
+            parameters = error.ctx.command.params if error.ctx else []
+            hidden = {name for each in parameters if getattr(each, "hidden", False) for name in each.opts}
+            near = [name for name in error.possibilities or () if name not in hidden]
+            raise click.NoSuchOption(error.option_name, possibilities=near, ctx=error.ctx) from None
         except KeyboardInterrupt:  # click would exit with 1, which here means that a flow failed
-            click.echo("Interrupted.", err=True)
+            to_stderr("Interrupted.")
             sys.exit(_INTERRUPTED)
 
 
@@ -73,9 +79,7 @@ def flowscope() -> None:
 
 def main() -> None:
     speak_to("command line")
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # a Windows pipe would otherwise use a legacy code page
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    prepare_streams()
     arguments = sys.argv[1:]
     if arguments and arguments[0] in _WORDS_FOR_FLAGS:
         arguments = [*arguments[1:], _WORDS_FOR_FLAGS[arguments[0]]]
@@ -83,11 +87,11 @@ def main() -> None:
         # click would expand every argument, `--param rate=%N%` and `-x "print a?['b']"` too. See flow_base.patterns.
         flowscope.main(arguments, prog_name="flowscope", windows_expand_args=False)
     except FlowscopeError as error:
-        click.echo(f"{click.style('error:', fg='red', bold=True)} {error}", err=True)
+        to_stderr(f"{click.style('error:', fg='red', bold=True)} {error}")
         sys.exit(error.exit_code)
     except MemoryError:
-        click.echo("error: the machine ran out of memory\nhint: Try it with less data.", err=True)
+        to_stderr("error: the machine ran out of memory\nhint: Try it with less data.")
         sys.exit(1)
     except OSError as error:  # most often a full disk behind stdout
-        click.echo(f"error: {error}", err=True)
+        to_stderr(f"error: {error}")
         os._exit(1)

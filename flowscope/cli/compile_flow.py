@@ -15,6 +15,7 @@ from flow_base.overwriting import CLIENTDATA
 from flowscope.cli.converting import print_warnings, refuse_to_overwrite, write_result
 from flowscope.cli.foreign import ignoring_foreign_options
 from flowscope.cli.options import PATH
+from flowscope.cli.terminal import say_on_stderr
 
 
 @ignoring_foreign_options
@@ -54,4 +55,4 @@ def command(
     print_warnings([*flow.diagnostics, *obstacles_to_import(flow)])
     write_result(out, json.dumps(to_clientdata(flow, settings), indent=2, ensure_ascii=False) + "\n", flow)
     if emit is None and out.name.lower().endswith(".ir.json"):
-        click.echo(f"note: {out} holds clientdata, which flowscope can run, and not FlowForger's IR.", err=True)
+        say_on_stderr(f"note: {out} holds clientdata, which flowscope can run, and not FlowForger's IR.")

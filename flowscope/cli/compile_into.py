@@ -21,6 +21,7 @@ from flow_base.files import write_atomically
 from flow_base.overwriting import Existing, FileKind
 from flow_engine.results.redactor import masks_in
 from flowscope.cli.converting import print_warnings, refuse_to_overwrite
+from flowscope.cli.terminal import say_on_stderr
 
 _MOST_LINES = 20
 _FROM_THE_EXPORT = "Start from the export: flowscope generate-dsl EXPORT --out flow.ff.ts."
@@ -43,7 +44,7 @@ def compile_into(file: Path, into: Path, name: str | None, out: Path | None, set
             shown = into if into.is_file() else target.source.name
             _report(edit, f"Edited {target.name} in {shown}.", f"{shown} is up to date.")
             if backup:
-                click.echo(f"The zip as it was is in {into.with_name(backup.name)}.", err=True)
+                say_on_stderr(f"The zip as it was is in {into.with_name(backup.name)}.")
         elif str(out) == "-":
             click.echo(edit.after, nl=False)
         else:
@@ -123,4 +124,4 @@ def _report(edit: Edit, if_changed: str, otherwise: str) -> None:
     lines = summary_of(edit.diff)
     if len(lines) > _MOST_LINES:
         lines[_MOST_LINES:] = [f"and {len(lines) - _MOST_LINES} more"]
-    click.echo("\n  ".join([if_changed if lines else otherwise, *lines]), err=True)
+    say_on_stderr("\n  ".join([if_changed if lines else otherwise, *lines]))

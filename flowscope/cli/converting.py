@@ -15,7 +15,7 @@ from flow_base.errors import UsageError
 from flow_base.files import write_atomically
 from flow_base.overwriting import FileKind, check_overwrite
 from flow_base.strings import counted
-from flowscope.cli.terminal import warn
+from flowscope.cli.terminal import say_on_stderr, warn
 
 
 def refuse_to_overwrite(out: Path, kind: FileKind, flow: Flow, *others: Path | None, option: str = "--out") -> None:
@@ -41,4 +41,4 @@ def write_result(out: Path, text: str, flow: Flow) -> None:
         return
     write_atomically(out, text)
     count = len(flow.actions)
-    click.echo(f"Wrote {out} ({counted(count, 'action')}).", err=True)
+    say_on_stderr(f"Wrote {out} ({counted(count, 'action')}).")

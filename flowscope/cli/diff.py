@@ -15,7 +15,7 @@ from flow_base.errors import FlowscopeError, UsageError
 from flow_base.patterns import expand
 from flowscope.cli.cloud_options import config_of, flow_choosing_options, open_cloud
 from flowscope.cli.options import PATH, spec_from
-from flowscope.cli.terminal import wants_json, warn
+from flowscope.cli.terminal import say_on_stderr, wants_json, warn
 
 if TYPE_CHECKING:
     from dsl.diff.flows import FlowDiff
@@ -158,7 +158,7 @@ def _draw(diff: FlowDiff | SolutionDiff, path: Path | None) -> None:
         from flowscope.report.diff import write_diff_report
 
         write_diff_report(diff, path)
-        click.echo(f"Wrote {path}", err=True)
+        say_on_stderr(f"Wrote {path}")
 
 
 def _print(lines: Iterable[str]) -> None:

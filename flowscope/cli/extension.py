@@ -15,6 +15,7 @@ from flow_base.files import write_atomically
 from flow_base.overwriting import Existing, FileKind, check_overwrite
 from flow_base.state import bundled, state_folder
 from flowscope.cli import options
+from flowscope.cli.terminal import say_on_stderr
 
 _PACKED = ("package.json", "README.md", "dist/*", "syntaxes/*")
 _MANIFEST = "extension/package.json"
@@ -36,7 +37,7 @@ def command(editor: str, out: Path | None) -> None:
     if out:
         check_overwrite(out, FileKind("a packed extension", _is_packed_extension))
         write_atomically(out, _packed())
-        click.echo(f"Wrote {out}", err=True)
+        say_on_stderr(f"Wrote {out}")
     else:
         _install(editor)
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import click
 
+from flowscope.cli.terminal import say_on_stderr
+
 _WITH_A_VALUE = """
     in in-content-type out emit name config config-env param var vars mock mocks stop-before live replay-run budget
     sp-token dv-url dv-token graph-token word-token excel-token onedrive-token workflows-config workflows-dir
@@ -32,7 +34,7 @@ def ignoring_foreign_options(command: click.Command) -> click.Command:
 def _ignored(name: str, is_flag: bool) -> click.Option:
     def say_so(context: click.Context, _: click.Parameter, value: object) -> None:
         if value and name in _SAFEGUARDS:
-            click.echo(f"warning: {context.info_name} ignores --{name}", err=True)
+            say_on_stderr(f"warning: {context.info_name} ignores --{name}")
 
     names = [f"--{name}", f"foreign_{name.replace('-', '_')}"]
     return click.Option(names, is_flag=is_flag, hidden=True, expose_value=False, callback=say_so)

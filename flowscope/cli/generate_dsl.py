@@ -15,6 +15,7 @@ from flow_base.suggest import listing
 from flowscope.cli.converting import print_warnings, refuse_to_overwrite, write_result
 from flowscope.cli.foreign import ignoring_foreign_options
 from flowscope.cli.options import PATH, comma_separated
+from flowscope.cli.terminal import say_on_stderr
 
 
 @ignoring_foreign_options
@@ -54,4 +55,4 @@ def command(
     write_result(out, generate_source(flow, Options(name, description_jsdoc, skipped)), flow)
     if outside := [each for each in flow.parameter_values if not each.startswith("$")]:
         note = f"note: the values of {listing(outside)} lie outside the definition, so they were not copied."
-        click.echo(f"{note} Give them with --param.", err=True)
+        say_on_stderr(f"{note} Give them with --param.")

@@ -16,6 +16,7 @@ from flow_base.strings import counted
 from flow_engine.runner import Program
 from flowscope.cli.converting import print_warnings, refuse_to_overwrite
 from flowscope.cli.options import PATH
+from flowscope.cli.terminal import say_on_stderr
 from flowscope.quoting import shell_word
 
 
@@ -53,7 +54,7 @@ def command(
     words += ["--in", str(payload), "--mocks", str(out), "--offline", *(["--config", str(config)] if config else [])]
     words += [word for key, value in samples.parameters.items() for word in ("--param", f"{key}={_argument(value)}")]
     mocked = counted(len(samples.mocks), "action")
-    click.echo(f"Wrote {out} ({mocked}) and {payload}. The values are made up. Next:", err=True)
+    say_on_stderr(f"Wrote {out} ({mocked}) and {payload}. The values are made up. Next:")
     click.echo(" ".join(map(shell_word, words)))
 
 

@@ -8,7 +8,7 @@ import time
 
 from flow_engine.interpreter.scheduler import Event
 from flow_engine.journal.records import Record
-from flowscope.cli.terminal import printable
+from flowscope.cli.terminal import printable, say_on_stderr
 
 _FIRST_AFTER_SECONDS, _EVERY_SECONDS = 0.5, 0.1
 
@@ -34,7 +34,7 @@ class Progress:
 
     def log(self, line: str) -> None:
         self.clear()
-        print(printable(line), file=sys.stderr, flush=True)
+        say_on_stderr(line)
 
     def clear(self) -> None:
         if self._width:

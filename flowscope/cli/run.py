@@ -17,7 +17,7 @@ from flow_base.errors import FlowscopeError, UsageError
 from flow_base.signals import ending_signals
 from flowscope.cli import options
 from flowscope.cli.foreign import ignoring_foreign_options
-from flowscope.cli.terminal import wants_json
+from flowscope.cli.terminal import say_on_stderr, wants_json
 
 if TYPE_CHECKING:
     from flow_engine.interpreter.run import Run
@@ -66,11 +66,14 @@ def command(as_json: bool, pretty: bool, verbose: bool, report: Path | None, art
         interruption = _drive(run, progress)
         with suppress(FlowscopeError):  # closing tries to save again, and reports it once the result is out
             session.conclude(run)
-        _print_result(run, wants_json(as_json, pretty), verbose)
+        try:
+            _print_result(run, wants_json(as_json, pretty), verbose)
+        finally:  # the reader may have left, as `head` does
+            if not interruption:
+                _write_files(run, artifacts_dir, report)
         if interruption:
             progress.log("Interrupted.")
             sys.exit(_SIGNALLED + interruption)
-        _write_files(run, artifacts_dir, report)
     _exit_at_once(_STOPPED_BY_GUARD if run.stopped else int(run.root.status != "Succeeded"))
 
 
@@ -130,9 +133,9 @@ def _write_files(run: Run, artifacts_dir: Path, report: Path | None) -> None:
         from flowscope.cli.artifacts import write_artifacts
 
         for path in write_artifacts(artifacts, artifacts_dir):
-            click.echo(f"Saved {path}", err=True)
+            say_on_stderr(f"Saved {path}")
     if report:
         from flowscope.report import write_report
 
         write_report(run, report)
-        click.echo(f"Wrote {report}", err=True)
+        say_on_stderr(f"Wrote {report}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import sys
 from functools import cache
@@ -42,16 +43,24 @@ def say(text: str) -> None:
     click.echo(printable(text))
 
 
+def to_stderr(text: str) -> None:
+    """A line that nobody can read is no reason to stop, least of all between two of a flow's writes."""
+    try:
+        click.echo(text, err=True)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+
+
 def say_on_stderr(text: str) -> None:
-    click.echo(printable(text), err=True)
+    to_stderr(printable(text))
 
 
 def warn(text: str) -> None:
-    click.echo(f"{styled('warning:', fg='yellow', bold=True)} {printable(text)}", err=True)
+    to_stderr(f"{styled('warning:', fg='yellow', bold=True)} {printable(text)}")
 
 
 def print_error(text: str) -> None:
-    click.echo(f"{styled('error:', fg='red', bold=True)} {printable(text)}", err=True)
+    to_stderr(f"{styled('error:', fg='red', bold=True)} {printable(text)}")
 
 
 def wants_json(as_json: bool, pretty: bool) -> bool:

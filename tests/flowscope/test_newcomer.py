@@ -55,6 +55,11 @@ def test_tab_completes_in_a_real_shell(tmp_path, shell, set_up):
             terminal.expect_exact("".join(f"<{word}>" for word in whole.split()))
 
 
+def test_only_an_option_that_does_something_is_suggested(flowscope):
+    assert "--report" in flowscope("run", "flow.json", "--reprot").stderr
+    assert "--out" not in flowscope("run", "flow.json", "--outt").stderr.replace("--outt", "")
+
+
 def test_tab_after_an_unknown_command_says_nothing(flowscope):
     asking = {"_FLOWSCOPE_COMPLETE": "bash_complete", "COMP_WORDS": "flowscope nope x", "COMP_CWORD": "2"}
     done = flowscope(env=asking)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.process import FLOWSCOPE
 from tests.support.running import call_child, change, compose, declare, foreach, http, respond, write_flow
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's resource limits, devices or signals")
@@ -182,3 +183,39 @@ def test_a_full_disk_behind_the_output_is_an_error(tmp_path):
     with Path("/dev/full").open("w") as full:
         code, _, errors = finish(start(write_flow(tmp_path, {}), stdout=full))
     assert (code, "No space left" in errors) == (1, True)
+
+
+@linux_only
+def test_the_report_is_written_though_the_result_cannot_be(tmp_path):
+    with Path("/dev/full").open("w") as full:
+        code, _, _ = finish(start(write_flow(tmp_path, {}), "--report", tmp_path / "run.html", stdout=full))
+    assert (code, (tmp_path / "run.html").is_file()) == (1, True)
+
+
+@linux_only
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_result_that_is_written_in_part_is_an_error(tmp_path, monkeypatch, unbuffered):
+    monkeypatch.setenv("PYTHONUNBUFFERED", unbuffered)
+    flow = write_flow(tmp_path, {"Long": compose("x" * 1500)})
+    cap = "sys.dont_write_bytecode = True; resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))"
+    with (tmp_path / "result.txt").open("w") as result:
+        code, _, errors = finish(start(flow, "--pretty", "--verbose", before=cap, stdout=result))
+    assert (code, "File too large" in errors) == (1, True)
+
+
+@linux_only
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+@pytest.mark.parametrize("redirection", [">&-", "2>&-", "2>/dev/full"])
+def test_a_stream_that_nobody_reads_does_not_change_the_run(tmp_path, monkeypatch, redirection, unbuffered):
+    monkeypatch.setenv("PYTHONUNBUFFERED", unbuffered)
+    logs = {"type": "JavaScriptCode", "inputs": {"code": "console.log('one'); return 1;"}}
+    flow = write_flow(tmp_path, {"Logs": logs, "Call": http("http://127.0.0.1:9/")})
+    command = ["sh", "-c", f'"$@" {redirection}', "sh", FLOWSCOPE, "run", flow, "--offline", "--report", "run.html"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
+    assert (done.returncode, (tmp_path / "run.html").is_file()) == (3, True), done.stderr
+
+
+def test_a_file_in_the_place_of_a_folder_is_named(flowscope, tmp_path):
+    (tmp_path / "taken").touch()
+    done = flowscope("run", write_flow(tmp_path, {}), "--report", "taken/run.html")
+    assert "taken is a file, not a folder" in done.stderr
