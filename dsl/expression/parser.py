@@ -14,8 +14,9 @@ from typing import Any
 
 from lark import Lark, UnexpectedToken
 
+from dsl.expression.mistakes import MalformedError, ends_early, unexpected
 from dsl.expression.nodes import Call, Interpolation, Invalid, Literal, Node, Select, children
-from dsl.expression.scanner import Locator, Token, scan
+from dsl.expression.scanner import END, Locator, Token, scan
 from dsl.grammars import load_parser
 from dsl.source import Source, Span
 from flow_base import limits
@@ -23,17 +24,6 @@ from flow_base import limits
 _KEYWORDS = {"true": True, "false": False, "null": None}
 _OPENING = r"@?@\{"
 _UP_TO_CLOSING = r"(?:[^'}]|'[^']*')*+\}"
-_STRAY_HINTS = {
-    '"': "Text takes single quotes: 'text'.",
-    "'": "Close the text with '. Write '' for an apostrophe.",
-    "@": "Only the first character of an expression is @.",
-    "{": "There are no object literals; use json('{…}').",
-}
-
-
-class _MalformedError(Exception):
-    def __init__(self, problem: str, hint: str, span: Span) -> None:
-        self.problem, self.hint, self.span = problem, hint, span
 
 
 def parse_string(text: str, locate: Locator | None = None) -> Node:
@@ -62,6 +52,8 @@ def _interpolate(text: str, locate: Locator) -> Node:
         inside = re.compile(_UP_TO_CLOSING).match(text, position)
         if inside is None:
             hint = "Close it with }, or write @@{ for the text @{."
+            if "}" in text[position:]:
+                hint = "Its } is inside a text, so look for a missing '. Write '' for an apostrophe."
             return Invalid(text, "@{ is never closed", hint, locate(*opening.span()))
         node = _parse(text, position, inside.end() - 1, locate)
         if isinstance(node, Invalid):
@@ -75,52 +67,39 @@ def _interpolate(text: str, locate: Locator) -> Node:
 
 def _parse(text: str, start: int, end: int, locate: Locator) -> Node:
     tokens = scan(text, start, end, locate)
+    if not tokens:
+        hint = "Put one there, or write @@ for the text @."
+        return Invalid(text, "the expression is empty", hint, locate(start - 1, start))
     try:
-        tree = _build(tokens, Token("$END", "", start, start, locate))
+        tree = _build(tokens)
         if len(tokens) >= limits.EXPRESSION_NESTING:
             _check_depth(tree, depth=0)
-    except _MalformedError as error:
+    except MalformedError as error:
         return Invalid(text, error.problem, error.hint, error.span)
     return tree
 
 
-def _build(tokens: list[Token], ending: Token) -> Node:
+def _build(tokens: list[Token]) -> Node:
     feed: Callable[..., Node] = _parser().parse_interactive("").parser_state.feed_token
+    last = None
     for token in tokens:
         try:
             feed(token)
         except UnexpectedToken:
-            raise _unexpected(token, tokens[tokens.index(token) - 1]) from None
+            raise unexpected(token, last) from None
+        last = token
     try:
-        return feed(ending, True)
+        return feed(END, True)
     except UnexpectedToken:
-        span = ending.locate(tokens[-1].end - 1, tokens[-1].end) if tokens else ending.span
-        raise _MalformedError("the expression ends too early", "Look for a missing ), ] or argument.", span) from None
-
-
-def _unexpected(token: Token, before: Token) -> _MalformedError:
-    is_call = token.type in ("CALLEE", "REFERENCE")
-    shown = _name_in(token) if is_call else token.text
-    if token.type == "STRAY":
-        hint = _STRAY_HINTS.get(shown, "There are no operators; use functions such as add(), equals() and concat().")
-    elif is_call and before.type == "DOT":
-        hint = "A value has no methods. Give it to a function, as in toUpper(item())."
-    else:
-        hint = "Look for a missing comma, bracket or quote before it."
-    span = token.locate(token.start, token.start + len(shown))
-    return _MalformedError(f"unexpected {shown} in the expression", hint, span)
+        raise ends_early(tokens[-1]) from None
 
 
 def _check_depth(node: Node, depth: int) -> None:
     if depth > limits.EXPRESSION_NESTING:
         problem = f"the expression is nested more than {limits.EXPRESSION_NESTING} levels deep"
-        raise _MalformedError(problem, "Split it over several Compose actions.", node.span)
+        raise MalformedError(problem, "Split it over several Compose actions.", node.span)
     for child in children(node):
         _check_depth(child, depth + 1)
-
-
-def _name_in(callee: Token) -> str:
-    return callee.text.partition("(")[0].rstrip()
 
 
 def _string_in(idiom: Token) -> Literal:
@@ -150,24 +129,24 @@ class _TreeBuilder:
         if spelling.lstrip("+-").isdigit():
             fits = len(spelling) < 100 and -(2**63) <= (value := int(spelling)) < 2**63
         if not fits:
-            raise _MalformedError("the number does not fit in 64 bits", "Use decimal('…').", span)
+            raise MalformedError("the number does not fit in 64 bits", "Use decimal('…').", span)
         return Literal(value, span, spelling)
 
     def keyword(self, parts: list[Token]) -> Node:
         word, span = parts[0].text, parts[0].span
         if word.lower() not in _KEYWORDS:
             hint = f"Write '{word}' for text, variables('{word}') for a variable, or @@ for a leading @."
-            raise _MalformedError(f"{word} is neither a literal nor a function call", hint, span)
+            raise MalformedError(f"{word} is neither a literal nor a function call", hint, span)
         return Literal(_KEYWORDS[word.lower()], span)
 
     def reference(self, parts: list[Token]) -> Node:
-        return Call(_name_in(parts[0]), [_string_in(parts[0])], parts[0].span)
+        return Call(parts[0].name, [_string_in(parts[0])], parts[0].span)
 
     def call(self, parts: list[Any]) -> Node:
         callee, *arguments, closing = parts
         if len(arguments) == 2:  # those that a comma follows come as one list
             arguments = [*arguments[0], arguments[1]]
-        return Call(_name_in(callee), arguments, callee.locate(callee.start, closing.end))
+        return Call(callee.name, arguments, callee.locate(callee.start, closing.end))
 
     def arguments(self, parts: list[Any]) -> list[Node]:
         earlier: list[Node] = parts[0] if len(parts) == 3 else []

@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable
 from typing import TypeAlias
 
-from dsl.source import Span
+from dsl.source import NOWHERE, Span
 
 Locator: TypeAlias = Callable[[int, int], Span]  # from offsets in the string to its place in a file
 
@@ -42,6 +42,18 @@ class Token:
     @property
     def span(self) -> Span:
         return self.locate(self.start, self.end)
+
+    @property
+    def is_call(self) -> bool:
+        return self.type in ("CALLEE", "REFERENCE")
+
+    @property
+    def name(self) -> str:
+        """Of the function that it calls."""
+        return self.text.partition("(")[0].rstrip()
+
+
+END = Token("$END", "", 0, 0, lambda start, end: NOWHERE)
 
 
 def scan(text: str, start: int, end: int, locate: Locator) -> list[Token]:

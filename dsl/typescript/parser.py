@@ -13,6 +13,7 @@ from lark import UnexpectedToken
 
 from dsl.diagnostics import CompileError
 from dsl.grammars import load_parser
+from dsl.source import Span
 from dsl.typescript import syntax
 from dsl.typescript.builder import PRECEDENCE, Builder, current_source
 from dsl.typescript.erasure import after_type, after_type_arguments
@@ -176,11 +177,29 @@ class _Reading:
             return unsupported("label:", tokens.span(index - 1, index))
         if token.text == ":" and "=>" in following:  # a return type hides an arrow function's parameters
             return unsupported("=>", tokens.span(index + 1 + following.index("=>")))
+        opener = self._open_bracket() if token.text in (";", "}") else None
+        if opener and opener.line < tokens.span(index).line:  # the lines after a half-typed call are not to blame
+            return refusal("syntax-error", f"this {opener.text} is never closed", opener, "Finish it, or delete it.")
         hint = "Look for a missing value, comma or bracket just before it."
         if token.text in tuple("‘’“”"):
             hint = "Use straight quotes: ' or \"."
         shown = token.text[:40] if token.text[:1].isprintable() else f"character U+{ord(token.text[0]):04X}"
+        if token.type in ("TEMPLATE_MIDDLE", "TEMPLATE_TAIL"):
+            shown = "}"
         return refusal("syntax-error", f"unexpected {shown}", tokens.span(index), hint)
+
+    def _open_bracket(self) -> Span | None:
+        """The innermost ( or [ that is open in the statement being read."""
+        for part in reversed(self.state.value_stack):
+            if type(part) is not Token:
+                continue
+            if part.type == "CALLEE":
+                return Span(self.tokens.source, part.end, part.end + 1)
+            if part.text in ("(", "["):
+                return Span(self.tokens.source, part.start, part.end)
+            if part.text in (")", "]", "{"):
+                break
+        return None
 
     def recover(self) -> bool:
         """Drop the statement being read, and go on after it. False if there is nothing to go on with."""

@@ -135,6 +135,15 @@ def test_an_unclosed_string_is_one_mistake():
     assert flow.action("B")
 
 
+@pytest.mark.parametrize(
+    "typed_so_far", ["ctx.concat(", "ctx.outputs('A')(", "await ctx.compose('B', [1,", "if (true) ["]
+)
+def test_a_half_typed_line_is_blamed_and_not_the_next(typed_so_far):
+    [mistake] = compile_leniently(source_of(f"{typed_so_far}\nawait ctx.compose('C', 2);")).diagnostics
+    assert mistake.message == f"this {mistake.span.text} is never closed"
+    assert mistake.span.source.line(mistake.span.line) == typed_so_far
+
+
 def test_a_long_description_is_cut_and_kept():
     action = flow_of(f"// {'x' * 300}\nawait ctx.compose('A', 1);").actions[0].definition
     assert (action["description"], action["metadata"]) == ("x" * 256, {"flowforgerDescription": "x" * 300})
