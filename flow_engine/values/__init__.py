@@ -195,6 +195,9 @@ def _content_text(container: Value) -> str:
 
 def join_texts(values: Sequence[Value], delimiter: str = "") -> str:
     """The text of each value, with the delimiter between them. Raises `MalformedContentError`."""
+    if {*map(type, values)} == {str}:
+        check_length(sum(map(len, values)) + len(delimiter) * (len(values) - 1))
+        return delimiter.join(values)
     texts = []
     length, gap, most = -len(delimiter), len(delimiter), limits.VALUE_LENGTH
     for value in values:
