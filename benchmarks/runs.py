@@ -27,7 +27,7 @@ def measure(scratch: Path) -> Iterator[Figure]:
 
 
 def _figures(name: str, command: list[object]) -> Iterator[Figure]:
-    unit, usage = medians(UNIT, [*command, "--pretty"])
+    unit, usage = medians(UNIT, [*command, "--pretty"], rounds=21)
     units, mebibytes = TARGETS[name]
     detail = f"{usage.seconds * 1000:.0f} ms; a unit is {unit.seconds * 1000:.0f} ms"
     yield Figure(f"run {name}", usage.seconds / unit.seconds, "units", units, detail)

@@ -67,8 +67,8 @@ def test_another_flow_of_the_same_folder_is_not_overwritten(flowscope, tmp_path,
 @pytest.mark.parametrize("command", ["compile", "generate-dsl", "validate", "list"])
 def test_another_commands_option_is_ignored_and_a_misspelt_one_refused(flowscope, command):
     assert flowscope(command, "--verbose", EXPORT, "--dv-url", "x", "--param", "a=1", "--param", "b=2").returncode == 0
-    done = flowscope(command, EXPORT, "--jsno")
-    assert (done.returncode, "--json" in done.stderr) == (2, True)
+    done = flowscope(command, EXPORT, "--hepl")
+    assert (done.returncode, "mean '--help'" in done.stderr) == (2, True)
 
 
 def compiled(flowscope, tmp_path, body):

@@ -16,7 +16,8 @@ OURS = """
 """
 LISTING_MODULES = """
 import atexit, sys
-atexit.register(lambda: print(*sys.modules, file=sys.stderr))
+already = set(sys.modules)  # coverage brings its own
+atexit.register(lambda: print(*sys.modules.keys() - already, file=sys.stderr))
 from flowscope.__main__ import main
 main()
 """

@@ -30,6 +30,7 @@ what texts hold:
     B: "@int(split(triggerBody().line, ';')[2])"
     C: "@json(concat('{\"name\": \"', triggerBody().name, '\", \"rest\": ', triggerBody().rest, '}'))"
     D: "@triggerBody().table[triggerBody().key]"
+    E: "@json(base64ToString(base64(triggerBody().plain))).order.id"
 
 a schema for text that the trigger declares:
   trigger: {type: Request, inputs: {schema: {properties: {text: {type: string}, unread: {type: boolean}}}}}
