@@ -24,6 +24,8 @@ class Relay:
             self._listen(self.host, messages)
             for earlier in self._earlier:
                 self.host.send(earlier)
+        if self.host and command == "disconnect":
+            self.host.close()  # now, or the host would keep our breakpoints until this process is gone
         if self.host is None or command == "disconnect":
             if command == "initialize" or command.endswith("Breakpoints"):
                 self._earlier.append(request)
