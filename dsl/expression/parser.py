@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -66,20 +66,19 @@ def _interpolate(text: str, locate: Locator) -> Node:
 
 
 def _parse(text: str, start: int, end: int, locate: Locator) -> Node:
-    tokens = scan(text, start, end, locate)
-    if not tokens:
+    if not text[start:end].strip():
         hint = "Put one there, or write @@ for the text @."
         return Invalid(text, "the expression is empty", hint, locate(start - 1, start))
     try:
-        tree = _build(tokens)
-        if len(tokens) >= limits.EXPRESSION_NESTING:
+        tree = _build(scan(text, start, end, locate))
+        if end - start > limits.EXPRESSION_NESTING:  # only then can it be too deep
             _check_depth(tree, depth=0)
     except MalformedError as error:
         return Invalid(text, error.problem, error.hint, error.span)
     return tree
 
 
-def _build(tokens: list[Token]) -> Node:
+def _build(tokens: Iterator[Token]) -> Node:
     feed: Callable[..., Node] = _parser().parse_interactive("").parser_state.feed_token
     last = None
     for token in tokens:
@@ -88,10 +87,11 @@ def _build(tokens: list[Token]) -> Node:
         except UnexpectedToken:
             raise unexpected(token, last) from None
         last = token
+    assert last is not None
     try:
         return feed(END, True)
     except UnexpectedToken:
-        raise ends_early(tokens[-1]) from None
+        raise ends_early(last) from None
 
 
 def _check_depth(node: Node, depth: int) -> None:

@@ -6,7 +6,7 @@ Most of any expression is `name(`, `name('text')` and `?['key']`. Each is one to
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
 from dsl.source import NOWHERE, Span
@@ -56,6 +56,7 @@ class Token:
 END = Token("$END", "", 0, 0, lambda start, end: NOWHERE)
 
 
-def scan(text: str, start: int, end: int, locate: Locator) -> list[Token]:
-    matches = re.compile(_TOKEN, re.VERBOSE).finditer(text, start, end)
-    return [Token(found.lastgroup or "", found[0], found.start(), found.end(), locate) for found in matches]
+def scan(text: str, start: int, end: int, locate: Locator) -> Iterator[Token]:
+    """One token at a time, so that a huge text is refused at its first mistake."""
+    for found in re.compile(_TOKEN, re.VERBOSE).finditer(text, start, end):
+        yield Token(found.lastgroup or "", found[0], found.start(), found.end(), locate)

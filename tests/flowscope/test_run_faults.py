@@ -219,3 +219,9 @@ def test_a_file_in_the_place_of_a_folder_is_named(flowscope, tmp_path):
     (tmp_path / "taken").touch()
     done = flowscope("run", write_flow(tmp_path, {}), "--report", "taken/run.html")
     assert "taken is a file, not a folder" in done.stderr
+
+
+@linux_only
+def test_a_huge_expression_is_refused_at_its_first_mistake(tmp_path):
+    code, _, errors = finish(start(write_flow(tmp_path, {"Junk": compose("@" + "#" * 20_000_000)}), "--pretty"))
+    assert (code, "unexpected # in the expression" in errors) == (1, True)
