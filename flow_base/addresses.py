@@ -9,8 +9,6 @@ from pathlib import PurePath
 def address_in(name: str | PurePath) -> str | None:
     """The address that `name` is, if it is one. A `Path` has lost one slash of it, and on Windows turned the rest."""
     text = str(name).strip().strip("<>\"'").replace("\\", "/")
-    if not text.lower().startswith(("/subscriptions/", "http")):  # spares a plain run compiling the patterns
-        return None
     if re.match(r"(?i)/subscriptions/[^/]+/resourcegroups/", text):
         return text
     found = re.match(r"(?i)(https?):/+", text)

@@ -21,6 +21,6 @@ def refuse_if_shadowed() -> None:
 def _shadowing(name: str) -> str | None:
     spec = getattr(sys.modules[name], "__spec__", None) if name in sys.modules else find_spec(name)
     ours = Path(__file__).parents[1] / name / "__init__.py"
-    if spec is None or spec.origin in (None, str(ours)) or Path(str(spec.origin)).resolve() == ours.resolve():
+    if spec is None or spec.origin is None or Path(spec.origin).resolve() == ours.resolve():
         return None
     return f"{spec.origin} hides flowscope's own package '{name}'. Rename yours, or take its folder off Python's path."

@@ -6,8 +6,7 @@ import re
 from typing import Any
 
 from dsl.expression.nodes import ArrayOf, Call, Interpolation, Invalid, Literal, Node, ObjectOf, Select, joined_text
-
-_NAME = r"(?:[^\W0-9]|\$)[\w$-]*"
+from dsl.expression.scanner import NAME
 
 
 def format_value(node: Node) -> Any:
@@ -54,7 +53,7 @@ def format_expression(node: Node) -> str:
 
 def _can_be_dotted(target: Node, key: object) -> bool:
     """The key must be a name, and the dot must not read as a number's decimal point."""
-    return isinstance(key, str) and bool(re.fullmatch(_NAME, key)) and not isinstance(target, Literal)
+    return isinstance(key, str) and bool(re.fullmatch(NAME, key)) and not isinstance(target, Literal)
 
 
 def _format_literal(value: str | float | bool | None) -> str:

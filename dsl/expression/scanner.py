@@ -13,12 +13,13 @@ from dsl.source import NOWHERE, Span
 
 Locator: TypeAlias = Callable[[int, int], Span]  # from offsets in the string to its place in a file
 
+NAME = r"(?:[^\W0-9]|\$)[\w$-]*+"
 # Each group is named for its terminal in grammar.lark. The marks have the names that Lark gives them.
-_TOKEN = r"""
+_TOKEN = rf"""
      (?P<COMMA>,) | (?P<RPAR>\))
-    |(?P<REFERENCE>(?:[^\W0-9]|\$)[\w$-]*+\('[^']*+'\))
-    |(?P<CALLEE>(?:[^\W0-9]|\$)[\w$-]*+\s*+\()
-    |(?P<NAME>(?:[^\W0-9]|\$)[\w$-]*)
+    |(?P<REFERENCE>{NAME}\('[^']*+'\))
+    |(?P<CALLEE>{NAME}\s*+\()
+    |(?P<NAME>{NAME})
     |(?P<KEY>\?\['[^']*+'\])
     |(?P<STRING>'[^']*(?:''[^']*)*')
     |(?P<NUMBER>[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)
@@ -49,7 +50,7 @@ class Token:
 
     @property
     def name(self) -> str:
-        """Of the function that it calls."""
+        """The name of the function, if the token is a call."""
         return self.text.partition("(")[0].rstrip()
 
 

@@ -178,8 +178,10 @@ class _Reading:
         if token.text == ":" and "=>" in following:  # a return type hides an arrow function's parameters
             return unsupported("=>", tokens.span(index + 1 + following.index("=>")))
         opener = self._open_bracket() if token.text in (";", "}") else None
-        if opener and opener.line < tokens.span(index).line:  # the lines after a half-typed call are not to blame
-            return refusal("syntax-error", f"this {opener.text} is never closed", opener, "Finish it, or delete it.")
+        line = tokens.span(index).line
+        if opener and opener.line < line:  # the lines after a half-typed call are not to blame
+            problem = f"this {opener.text} is still open at the {token.text} on line {line}"
+            return refusal("syntax-error", problem, opener, "Close it before that, or delete it.")
         hint = "Look for a missing value, comma or bracket just before it."
         if token.text in tuple("‘’“”"):
             hint = "Use straight quotes: ' or \"."

@@ -13,7 +13,7 @@ from flow_base.errors import FlowscopeError
 from flow_base.hints import speak_to
 from flow_base.suggest import choices
 from flowscope.cli.streams import prepare_streams
-from flowscope.cli.terminal import to_stderr
+from flowscope.cli.terminal import print_error, say_on_stderr
 
 # By job, each command with its module.
 JOBS = {
@@ -61,13 +61,13 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
-        except click.NoSuchOption as error:  # click would suggest options that we only put up with
+        except click.NoSuchOption as error:  # click would suggest the hidden options, which do nothing
             parameters = error.ctx.command.params if error.ctx else []
             hidden = {name for each in parameters if getattr(each, "hidden", False) for name in each.opts}
             near = [name for name in error.possibilities or () if name not in hidden]
             raise click.NoSuchOption(error.option_name, possibilities=near, ctx=error.ctx) from None
         except KeyboardInterrupt:  # click would exit with 1, which here means that a flow failed
-            to_stderr("Interrupted.")
+            say_on_stderr("Interrupted.")
             sys.exit(_INTERRUPTED)
 
 
@@ -87,11 +87,11 @@ def main() -> None:
         # click would expand every argument, `--param rate=%N%` and `-x "print a?['b']"` too. See flow_base.patterns.
         flowscope.main(arguments, prog_name="flowscope", windows_expand_args=False)
     except FlowscopeError as error:
-        to_stderr(f"{click.style('error:', fg='red', bold=True)} {error}")
+        print_error(str(error))
         sys.exit(error.exit_code)
     except MemoryError:
-        to_stderr("error: the machine ran out of memory\nhint: Try it with less data.")
+        print_error("the machine ran out of memory\nhint: Try it with less data.")
         sys.exit(1)
     except OSError as error:  # most often a full disk behind stdout
-        to_stderr(f"error: {error}")
+        print_error(str(error))
         os._exit(1)

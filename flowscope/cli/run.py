@@ -51,7 +51,8 @@ def command(as_json: bool, pretty: bool, verbose: bool, report: Path | None, art
       flowscope run fixed.json --replay night.run.json
     """
     gc.disable()  # a run only adds to its journal, and the process ends with it
-    import lark  # noqa: F401 - at the end of our long chain of imports, it would make Python's stack thrash
+    # Imported from deep in our own imports, Lark makes Python grow and shrink its stack 200 times.
+    import lark  # noqa: F401
 
     from flow_engine.runner import Session
     from flowscope.cli.progress import Progress

@@ -43,7 +43,7 @@ def say(text: str) -> None:
     click.echo(printable(text))
 
 
-def to_stderr(text: str) -> None:
+def _echo_on_stderr(text: str) -> None:
     """A line that nobody can read is no reason to stop, least of all between two of a flow's writes."""
     try:
         click.echo(text, err=True)
@@ -52,15 +52,15 @@ def to_stderr(text: str) -> None:
 
 
 def say_on_stderr(text: str) -> None:
-    to_stderr(printable(text))
+    _echo_on_stderr(printable(text))
 
 
 def warn(text: str) -> None:
-    to_stderr(f"{styled('warning:', fg='yellow', bold=True)} {printable(text)}")
+    _echo_on_stderr(f"{styled('warning:', fg='yellow', bold=True)} {printable(text)}")
 
 
 def print_error(text: str) -> None:
-    to_stderr(f"{styled('error:', fg='red', bold=True)} {printable(text)}")
+    _echo_on_stderr(f"{styled('error:', fg='red', bold=True)} {printable(text)}")
 
 
 def wants_json(as_json: bool, pretty: bool) -> bool:

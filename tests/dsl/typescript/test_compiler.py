@@ -140,7 +140,7 @@ def test_an_unclosed_string_is_one_mistake():
 )
 def test_a_half_typed_line_is_blamed_and_not_the_next(typed_so_far):
     [mistake] = compile_leniently(source_of(f"{typed_so_far}\nawait ctx.compose('C', 2);")).diagnostics
-    assert mistake.message == f"this {mistake.span.text} is never closed"
+    assert mistake.message == f"this {mistake.span.text} is still open at the ; on line {mistake.span.line + 1}"
     assert mistake.span.source.line(mistake.span.line) == typed_so_far
 
 
